@@ -1,0 +1,59 @@
+from .errors import GraphError, InputError, MemoryFileError, TectumError, UsageError
+from .graph.hooks import hook
+from .graph.kinds import Kind
+from .graph.memory import Memory
+from .graph.nodes import Lazy, node
+from .kernels import kernel
+from .media.archive import read_archive, write_archive
+from .media.writers import InputInfo, Writer
+from .model import Model, load
+from .runner.batch import run
+from .values.arrays import Image, Map, Maps, Mask, resize, to_grey, to_rgb, to_unit_range
+from .values.geometry import Boxes, Tracks
+from .values.painting import thumbnail
+from .values.quantities import Count, Fraction, NonNegative, Positive, Seconds
+from .values.temporal import Box, Clock, Curve, Event, Events
+from .values.truth import Truth
+
+__all__ = [
+    "Box",
+    "Boxes",
+    "Clock",
+    "Count",
+    "Curve",
+    "Event",
+    "Events",
+    "Fraction",
+    "GraphError",
+    "Image",
+    "InputError",
+    "InputInfo",
+    "Kind",
+    "Lazy",
+    "Map",
+    "Maps",
+    "Mask",
+    "Memory",
+    "MemoryFileError",
+    "Model",
+    "NonNegative",
+    "Positive",
+    "Seconds",
+    "TectumError",
+    "Tracks",
+    "Truth",
+    "UsageError",
+    "Writer",
+    "hook",
+    "kernel",
+    "load",
+    "node",
+    "read_archive",
+    "resize",
+    "run",
+    "thumbnail",
+    "to_grey",
+    "to_rgb",
+    "to_unit_range",
+    "write_archive",
+]

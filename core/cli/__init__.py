@@ -1,0 +1,28 @@
+"""The command line. Each command imports what it needs when it runs, so `--help` is quick."""
+
+import logging
+import os
+import sys
+import warnings
+from typing import Any
+
+from tectum.errors import TectumError, UsageError
+from tectum.runner import ONE_THREAD
+
+
+def main() -> None:
+    from tectum.cli.commands import app
+
+    os.environ.update(ONE_THREAD | dict(os.environ))
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("tectum").setLevel(logging.INFO)
+    warnings.formatwarning = _plain_warning
+    try:
+        app(prog_name="tectum")
+    except (TectumError, OSError) as error:
+        print(error, *getattr(error, "__notes__", ()), file=sys.stderr)
+        sys.exit(2 if isinstance(error, UsageError | OSError) else 1)
+
+
+def _plain_warning(message: Warning | str, *_: Any, **__: Any) -> str:
+    return f"warning: {message}\n"

@@ -1,0 +1,131 @@
+"""The commands."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option, Typer
+
+from tectum.cli.options import Fps, Graph, Inputs, Out, Plugin, Set, Workers, parse_settings
+from tectum.errors import UsageError
+
+app = Typer(
+    help="Visual attention and video novelty as typed dataflow graphs.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+@app.command()
+def run(
+    graph: Graph,
+    inputs: Inputs,
+    out: Out,
+    settings: Set = None,
+    save: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="Write this output or node in place of the graph's outputs."),
+    ] = None,
+    memory: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="The inputs are one scene: load FILE, learn, and save it."),
+    ] = None,
+    frozen: Annotated[bool, Option("--frozen", help="Use the memory; learn nothing.")] = False,
+    fps: Fps = None,
+    plugin: Plugin = None,
+    workers: Workers = None,
+    clips: Annotated[int, Option(metavar="N", min=0, help="Cut clips of the N best events.")] = 24,
+    profile: Annotated[bool, Option("--profile", help="Print the time of each node.")] = False,
+) -> None:
+    """Run a graph on pictures or videos, and write its outputs and a report."""
+    from tectum.cli.terminal import print_outcome, print_profile, watching
+    from tectum.runner import batch
+
+    with watching() as watcher:
+        outcome = batch.run(
+            graph,
+            inputs,
+            out,
+            parse_settings(settings),
+            save=save or (),
+            memory=memory,
+            frozen=frozen,
+            fps=fps,
+            plugins=plugin or (),
+            workers=workers,
+            profile=profile,
+            clips=clips,
+            watcher=watcher,
+        )
+    if profile:
+        print_profile(outcome.inputs)
+    print_outcome(outcome.inputs, outcome.report)
+    raise Exit(0 if outcome.ok else 1)
+
+
+@app.command()
+def demo(out: Out = Path("tectum-demo")) -> None:
+    """Render a street scene, find what is unusual in it, and write a report."""
+    from tectum.demo import render_street
+
+    out.mkdir(parents=True, exist_ok=True)
+    print("Rendering a street: traffic keeps to its lanes, with a few exceptions.")
+    render_street(out / "street.mp4")
+    run("burlone-novelty", [str(out / "street.mp4")], out)
+
+
+@app.command()
+def check(graph: Graph, settings: Set = None, plugin: Plugin = None) -> None:
+    """Check a graph, and report all its mistakes."""
+    from tectum.model import load
+
+    flat = load(graph, parse_settings(settings), plugins=plugin or ()).graph
+    outputs = ", ".join(f"{name}: {flat.kind(wire).name}" for name, wire in flat.outputs.items())
+    print(f"{flat.name} is sound: {len(list(flat.stages()))} nodes, giving {outputs}")
+
+
+@app.command("list")
+def list_(
+    word: Annotated[str, Argument(help="Show only the names that contain this.")] = "",
+    plugin: Plugin = None,
+) -> None:
+    """List the graphs and the nodes, with their ports, parameters and origins."""
+    from tectum.cli.listing import listing
+    from tectum.runner.loading import load_plugins
+
+    load_plugins(plugin or ())
+    print("\n".join(listing(word)))
+
+
+@app.command()
+def show(
+    graph: Graph,
+    out: Annotated[
+        Path | None, Option("-o", "--out", metavar="FILE", help="A .png, .svg or .pdf to draw.")
+    ] = None,
+    settings: Set = None,
+    plugin: Plugin = None,
+) -> None:
+    """Draw a graph, or without -o, print it as Mermaid text."""
+    from tectum.graph.drawing import draw, mermaid
+    from tectum.runner.loading import load_graph
+
+    flat = load_graph(graph, parse_settings(settings), plugins=plugin or ())
+    if out is None:
+        print(mermaid(flat), end="")
+    elif (form := out.suffix.lower()[1:]) in ("png", "svg", "pdf"):
+        out.write_bytes(draw(flat, form))
+    else:
+        raise UsageError(f"{out}: a graph can be drawn as .png, .svg or .pdf.")
+
+
+@app.command()
+def schema(plugin: Plugin = None) -> None:
+    """Print the JSON Schema of graph files, with which editors complete them."""
+    from tectum.graph.catalogue import json_schema
+    from tectum.runner.loading import load_plugins
+
+    load_plugins(plugin or ())
+    print(json.dumps(json_schema(), indent=1))

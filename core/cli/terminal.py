@@ -1,0 +1,89 @@
+"""Progress and results in the terminal."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
+from tectum.media.inputs import Input
+from tectum.report.charts import timecode
+from tectum.runner.batch import Watcher
+from tectum.runner.folder import Record
+
+
+class _Bar(Watcher):
+    """Inputs weigh by their size on disk, which is known without opening them."""
+
+    def __init__(self, progress: Progress) -> None:
+        self._progress, self._bar = progress, progress.add_task("", total=None)
+        self._weights: dict[Input, int] = {}
+        self._shares: dict[Input, float] = {}
+        self._finished = 0
+
+    def start(self, inputs: Sequence[Input]) -> None:
+        self._weights = {item: item.bytes + 1 for item in inputs}
+        self._shares, self._finished = {}, 0
+        self._progress.reset(self._bar, total=sum(self._weights.values()))
+
+    def advance(self, item: Input, share: float) -> None:
+        gain, self._shares[item] = share - self._shares.get(item, 0), share
+        count = f"{self._finished}/{len(self._weights)} {item.name:.30}"
+        self._progress.update(self._bar, advance=gain * self._weights[item], description=count)
+
+    def finish(self, item: Input, record: Record) -> None:
+        self._finished += 1
+        self.advance(item, 1)
+        if record.status != "ok":
+            print(f"{record.traceback}{record.status}: {record.message}", file=sys.stderr)
+
+
+@contextmanager
+def watching() -> Iterator[Watcher]:
+    console = Console(stderr=True)
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
+    with Progress(
+        *columns,
+        TimeRemainingColumn(),
+        TextColumn("left"),
+        console=console,
+        transient=True,
+        disable=not console.is_terminal,
+        redirect_stdout=False,
+        refresh_per_second=4,
+    ) as progress:
+        yield _Bar(progress)
+
+
+def print_table(rows: Sequence[Sequence[Any]]) -> None:
+    widths = [max(len(str(cell)) for cell in column) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(str(cell).ljust(w) for cell, w in zip(row, widths, strict=True)).rstrip())
+
+
+def print_profile(records: Sequence[Record]) -> None:
+    seconds: Counter[str] = Counter()
+    for record in records:
+        seconds.update(record.profile)
+    frames = sum(record.frames for record in records if record.profile) or 1
+    rows = [
+        (node, f"{spent:.3f}", f"{1000 * spent / frames:.3f}", f"{spent / seconds.total():.0%}")
+        for node, spent in seconds.most_common()
+    ]
+    print_table([("node", "seconds", "ms a frame", "share"), *rows])
+
+
+def print_outcome(records: Sequence[Record], report: Path) -> None:
+    counts = Counter(record.status for record in records)
+    parts = [f"{count} {status}" for status, count in counts.most_common()]
+    if resumed := sum(record.resumed for record in records):
+        parts.append(f"{resumed} kept from an earlier run")
+    events = [(event, record) for record in records for event in record.events]
+    print(f"Inputs: {', '.join(parts)}." + (f" Events: {len(events)}." if events else ""))
+    best = sorted(events, key=lambda pair: -pair[0]["score"])[:5]
+    print_table([(f"  {r.name}", timecode(e["start"]), "; ".join(e["reasons"])) for e, r in best])
+    print(f"Report: {report}")

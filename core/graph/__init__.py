@@ -1,0 +1,1 @@
+"""The graph machinery: file -> declaration -> flat, checked DAG -> plan -> scheduler."""

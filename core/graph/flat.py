@@ -1,0 +1,109 @@
+"""The flat graph: subgraphs written out, every parameter checked, every wire resolved."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, NamedTuple
+
+from pydantic_core import to_jsonable_python
+
+from tectum.graph.kinds import Kind
+from tectum.graph.nodes import Contract, Method, NodeType, Port, Rhythm, fields_as_parameters
+from tectum.graph.problems import Where
+from tectum.graph.spec import FORMAT_VERSION
+
+
+class Wire(NamedTuple):
+    node: str
+    output: str
+    previous: bool = False
+
+
+class InputType(NodeType):
+    """An input is a node with no ports, whose value is fed. Its options are its parameters."""
+
+    def __init__(self, kind: Kind) -> None:
+        super().__init__(kind.name, kind.options or dict)
+        options = fields_as_parameters(kind.options) if kind.options else {}
+        self.kind = kind
+        self.contract = Contract({}, options, [Method("feed", Rhythm.FRAME, {"value": kind})])
+
+
+class GatherType(NodeType):
+    """Joins several wires into one mapping, for a port wired as `{name: source, ...}`."""
+
+    def __init__(self, kind: Kind, parts: dict[str, Kind]) -> None:
+        super().__init__(f"{kind.name}({', '.join(parts)})", partial(_gather, tuple(parts)))
+        ports = {name: Port(part) for name, part in parts.items()}
+        self.contract = Contract(ports, {}, [Method("__call__", Rhythm.CONSTANT, {"all": kind})])
+
+
+def _gather(names: tuple[str, ...], *values: Any) -> dict[str, Any]:
+    gathered: dict[str, Any] = {}
+    for name, value in zip(names, values, strict=True):
+        if isinstance(value, Mapping):
+            gathered |= {f"{name}.{key}": item for key, item in value.items()}
+        else:
+            gathered[name] = value
+    return gathered
+
+
+@dataclass
+class FlatNode:
+    path: str
+    type: NodeType
+    parameters: dict[str, Any]
+    where: Where
+    wires: dict[str, Wire] = field(default_factory=dict)
+
+
+@dataclass
+class FlatGraph:
+    name: str
+    about: str = ""
+    nodes: dict[str, FlatNode] = field(default_factory=dict)
+    outputs: dict[str, Wire] = field(default_factory=dict)
+    report: dict[str, Wire] = field(default_factory=dict)
+
+    def kind(self, wire: Wire) -> Kind:
+        return self.nodes[wire.node].type.contract.outputs[wire.output]
+
+    def inputs(self) -> Iterator[tuple[FlatNode, Kind]]:
+        return ((n, n.type.kind) for n in self.nodes.values() if isinstance(n.type, InputType))
+
+    def stages(self) -> Iterator[FlatNode]:
+        """The nodes that a user wrote."""
+        return (n for n in self.nodes.values() if not isinstance(n.type, InputType | GatherType))
+
+    def to_data(self) -> dict[str, Any]:
+        """The contents of a graph file that stands alone and gives the same results."""
+        data = {
+            "version": FORMAT_VERSION,
+            "about": self.about,
+            "inputs": {n.path: {"type": kind.name, **n.parameters} for n, kind in self.inputs()},
+            "nodes": {
+                saved_name(n.path): {
+                    "use": n.type.name,
+                    "in": {port: self._source(wire) for port, wire in n.wires.items()},
+                    "with": n.parameters,
+                }
+                for n in self.stages()
+            },
+            "outputs": {n.replace(".", "_"): self._source(w) for n, w in self.outputs.items()},
+            "report": {name: self._source(wire) for name, wire in self.report.items()},
+        }
+        return dict(to_jsonable_python(data, fallback=str))
+
+    def _source(self, wire: Wire) -> Any:
+        source = self.nodes[wire.node]
+        if isinstance(source.type, GatherType):
+            return {name: self._source(part) for name, part in source.wires.items()}
+        text = saved_name(wire.node)
+        if wire.output != next(iter(source.type.contract.outputs)):
+            text += f".{wire.output}"
+        return f"previous({text})" if wire.previous else text
+
+
+def saved_name(path: str) -> str:
+    """A node's path in files, where a dot would read as a port."""
+    return path.replace(".", "/")

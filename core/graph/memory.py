@@ -1,0 +1,37 @@
+"""What a stateful node has learned."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from tectum.errors import MemoryFileError
+
+
+class Memory(dict[str, NDArray[Any]]):
+    """Named arrays that outlive an input. A node gets one by declaring a field of this type.
+
+    While `frozen` is set, the node must not learn.
+    """
+
+    frozen: bool = False
+
+    def array(
+        self, name: str, shape: tuple[int, ...], dtype: DTypeLike = np.float64, fill: float = 0
+    ) -> NDArray[Any]:
+        """The array of this name, to be changed in place. A new one is filled with `fill`."""
+        if name not in self:
+            self[name] = np.full(shape, fill, dtype)
+        found = self[name]
+        if found.shape != shape or found.dtype != dtype:
+            raise MemoryFileError(
+                f'the memory does not fit: its "{name}" is {found.dtype} {found.shape}, and '
+                f"this graph needs {np.dtype(dtype)} {shape}. Use the settings that it was "
+                "learned with, or a new memory file."
+            )
+        return found
+
+    def clone(self, *, frozen: bool) -> "Memory":
+        copy = Memory({name: np.array(value) for name, value in self.items()})
+        copy.frozen = frozen
+        return copy

@@ -1,0 +1,181 @@
+"""Finds nodes, graphs and writers by name, importing only the plugins that are asked for."""
+
+import hashlib
+import importlib.util
+import sys
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property, partial
+from importlib.metadata import entry_points
+from pathlib import Path
+from types import ModuleType
+from typing import Any, Generic, NamedTuple, TypeVar
+
+import pluggy
+
+from tectum.errors import UsageError, hint
+from tectum.graph import hooks
+from tectum.graph.nodes import DEFINED, NodeType
+
+T = TypeVar("T")
+BUILT_IN = "tectum"
+
+
+class Offer(NamedTuple, Generic[T]):
+    name: str
+    item: T
+    origin: str
+
+
+class Installed(NamedTuple):
+    namespace: str
+    origin: str
+    load: Callable[[], ModuleType]
+
+
+class _DefinedNodes:
+    """The `tectum_nodes` hook of a module that has none of its own."""
+
+    def __init__(self, module: ModuleType) -> None:
+        self.prefix = f"{module.__name__}."
+
+    @hooks.hook
+    def tectum_nodes(self) -> list[Callable[..., Any]]:
+        return [t.target for (home, _), t in DEFINED.items() if f"{home}.".startswith(self.prefix)]
+
+
+class Registry:
+    def __init__(self) -> None:
+        self._manager = pluggy.PluginManager("tectum")
+        self._manager.add_hookspecs(hooks)
+        self._origins: dict[object, str] = {}
+        self.files: dict[Path, ModuleType] = {}
+        #: Why each plugin that could not be imported failed.
+        self.broken: dict[str, str] = {}
+
+    @cached_property
+    def _waiting(self) -> list[Installed]:
+        found = entry_points(group="tectum")
+        return [Installed(e.name, e.dist.name if e.dist else e.module, e.load) for e in found]
+
+    def add_file(self, path: Path) -> None:
+        """Import a plugin from a Python file. Adding it again replaces it."""
+        path = path.resolve()
+        name = f"tectum_plugin_{hashlib.sha256(bytes(path)).hexdigest()[:12]}"
+        spec = importlib.util.spec_from_file_location(name, path)
+        if not path.is_file() or spec is None or spec.loader is None:
+            raise UsageError(f"{path}: a plugin must be a Python file that exists")
+        self._forget(name)
+        module = sys.modules[name] = importlib.util.module_from_spec(spec)
+        if self._register(str(path), partial(_execute, module, spec.loader)):
+            self.files[path] = module
+        else:
+            self._forget(name)
+
+    def node(self, name: str) -> NodeType:
+        return self._find("node", name, name.partition(".")[0], self._nodes)
+
+    def graph(self, name: str) -> Path:
+        return self._find("graph", name, "graphs", self._graphs)
+
+    def nodes(self) -> list[Offer[NodeType]]:
+        self._load(lambda _: True)
+        return sorted(self._nodes(), key=lambda offer: offer.name)
+
+    def graphs(self) -> list[Offer[Path]]:
+        self._load(lambda _: True)
+        return sorted(self._graphs(), key=lambda offer: offer.name)
+
+    def names(self) -> list[str]:
+        return [offer.name for offer in self.nodes()] + [offer.name for offer in self.graphs()]
+
+    def writers(self) -> list[Any]:
+        """The writers of the plugins in use: a type's writer comes with the nodes that give it."""
+        return [writer for writer, _ in self._call("tectum_writers")]
+
+    def _find(
+        self, what: str, name: str, namespace: str, offers: Callable[[], Iterable[Offer[T]]]
+    ) -> T:
+        # A plugin need not be named after its namespace, so the others are tried before giving up.
+        searches: list[Callable[[Installed], bool]] = [
+            lambda plugin: plugin.namespace in (namespace, name),
+            lambda plugin: plugin.origin != BUILT_IN,
+        ]
+        for wanted in searches:
+            self._load(wanted)
+            found = [offer for offer in offers() if offer.name == name]
+            if len(found) > 1:
+                origins = " and ".join(sorted(offer.origin for offer in found))
+                raise UsageError(f'the {what} "{name}" is claimed by both {origins}.')
+            if found:
+                return found[0].item
+        advice = hint(name, self.names()) or " `tectum list` shows them all."
+        failures = "".join(f"\n  Plugin {who} failed: {why}" for who, why in self.broken.items())
+        raise UsageError(f'there is no {what} "{name}".{advice}{failures}')
+
+    def _nodes(self) -> Iterator[Offer[NodeType]]:
+        origins = {target.node_type: origin for target, origin in self._call("tectum_nodes")}
+        for (module, _), defined in DEFINED.items():  # those of a script or a notebook
+            if defined not in origins and not self._has_hook(module):
+                origins[defined] = f"module {module}"
+        return (Offer(found.name, found, origin) for found, origin in origins.items())
+
+    def _has_hook(self, module: str) -> bool:
+        return any(f"{module}.".startswith(f"{n}.") for n, _ in self._manager.list_name_plugin())
+
+    def _graphs(self) -> Iterator[Offer[Path]]:
+        return (Offer(Path(p).stem, Path(p), origin) for p, origin in self._call("tectum_graphs"))
+
+    def _call(self, name: str) -> Iterator[tuple[Any, str]]:
+        """Each implementation is called on its own, so that a result has an origin."""
+        for implementation in getattr(self._manager.hook, name).get_hookimpls():
+            origin = self._origins[implementation.plugin]
+            try:
+                yield from [(item, origin) for item in implementation.function()]
+            except Exception as error:
+                self._report(origin, error)
+
+    def _load(self, wanted: Callable[[Installed], bool]) -> None:
+        for plugin in [plugin for plugin in self._waiting if wanted(plugin)]:
+            self._waiting.remove(plugin)
+            self._register(plugin.origin, plugin.load)
+
+    def _register(self, origin: str, load: Callable[[], ModuleType]) -> bool:
+        before = set(DEFINED)
+        try:
+            module = load()
+            plugins: dict[str, object] = {module.__name__: module}
+            if not hasattr(module, "tectum_nodes"):
+                plugins[f"{module.__name__}:nodes"] = _DefinedNodes(module)
+            for name, plugin in plugins.items():
+                if not self._manager.has_plugin(name):
+                    self._origins[plugin] = origin
+                    self._manager.register(plugin, name)
+        except (Exception, SystemExit) as error:
+            for key in set(DEFINED) - before:
+                if key[0] not in sys.modules:
+                    del DEFINED[key]
+            self._report(origin, error)
+            return False
+        self.broken.pop(origin, None)
+        return True
+
+    def _forget(self, module: str) -> None:
+        for name in filter(self._manager.has_plugin, (module, f"{module}:nodes")):
+            self._manager.unregister(name=name)
+        for key in [key for key in DEFINED if key[0] == module]:
+            del DEFINED[key]
+
+    def _report(self, origin: str, error: BaseException) -> None:
+        why = f"{type(error).__name__}: {error}"
+        if self.broken.get(origin) != why:
+            self.broken[origin] = why
+            warnings.warn(f"plugin {origin} failed and is left out: {why}", stacklevel=1)
+
+
+def _execute(module: ModuleType, loader: Any) -> ModuleType:
+    loader.exec_module(module)
+    return module
+
+
+registry = Registry()

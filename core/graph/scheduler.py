@@ -1,0 +1,213 @@
+"""Runs a plan, frame by frame."""
+
+import copy
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from operator import itemgetter
+from time import perf_counter
+from typing import Any
+
+from tectum.errors import TectumError
+from tectum.graph.flat import InputType
+from tectum.graph.kinds import Kind
+from tectum.graph.memory import Memory
+from tectum.graph.nodes import Method, Rhythm
+from tectum.graph.plan import Feed, Plan, Step, Tap
+
+
+class _Call:
+    """A step bound to its function or instance."""
+
+    __slots__ = ("deferred", "function", "read", "step", "tick", "write")
+
+    def __init__(self, step: Step, function: Callable[..., Any], arguments: list[int]) -> None:
+        self.step, self.function, self.deferred, self.tick = step, function, False, -1
+        first = arguments[0] if arguments else 0
+        few = slice(first, first + len(arguments))  # itemgetter gives a tuple only for two or more
+        self.read = itemgetter(*arguments) if len(arguments) > 1 else itemgetter(few)
+        outputs = step.outputs
+        self.write: Any = slice(outputs.start, outputs.stop) if step.method.several else outputs[0]
+
+
+class Scheduler:
+    """For each input: `begin`, `step` at every frame, `end_input`. Last of all, `end_run`."""
+
+    def __init__(self, plan: Plan, *, profile: bool = False) -> None:
+        self.plan = plan
+        #: The inputs that the wanted outputs need.
+        self.feeds: list[Feed] = []
+        #: The type of each wanted output.
+        self.kinds: dict[str, Kind] = {}
+        #: Seconds spent in each node, if profiling.
+        self.seconds: dict[str, float] = defaultdict(float)
+        self._profile, self._timed_within = profile, 0.0
+        self._constants: dict[Step, list[Any]] = {}
+        self._instances: dict[str, Any] = {}
+        self._slots: list[Any] = [None] * plan.size
+        self._calls: dict[Step, _Call] = {}
+        self._phases: dict[Rhythm, list[_Call]] = {}
+        self._taps: dict[Rhythm, list[tuple[str, int]]] = {}
+        self._loops: list[_Call] = []
+        self._tick = 0
+
+    def begin(
+        self, wanted: Mapping[str, Tap], memories: Mapping[str, Memory] | None = None
+    ) -> None:
+        """Start an input. Nodes start afresh, with the memories given here, by node path.
+
+        A node whose memory is learning runs even if no wanted output needs it.
+        """
+        memories = memories or {}
+        roots = [tap.step for tap in wanted.values()]
+        used = set(self.plan.needed(roots))
+        learning = {path for path, memory in memories.items() if not memory.frozen}
+        roots += [s for s in self.plan.learners() if s.node.path in learning and s not in used]
+        eager = set(self.plan.needed(roots, lazily=False))
+        used = set(self.plan.needed(roots))
+        # An ending that gives nothing only settles the node's memory; it goes with the node.
+        running = {step.node.path for step in used}
+        used |= {s for s in self.plan.steps if s.node.path in running and not s.method.outputs}
+        steps = [step for step in self.plan.steps if step in used]
+        self.feeds = self.plan.feeds(steps)
+        self.kinds = {name: tap.kind for name, tap in wanted.items()}
+
+        del self._slots[self.plan.size :]  # the rest stay, for end-of-run nodes to read
+        self._calls = {}
+        self._phases = {rhythm: [] for rhythm in Rhythm}
+        for step in steps:
+            if not isinstance(step.node.type, InputType):
+                call = self._calls[step] = self._bind(step, memories)
+                call.deferred = step.rhythm is Rhythm.FRAME and step not in eager
+                if not call.deferred:
+                    self._phases[step.rhythm].append(call)
+        self._loops = [call for call in self._calls.values() if call.step.feedback]
+        for link in (link for call in self._loops for link in call.step.feedback):
+            self._slots[link.slot] = None
+        self._taps = {rhythm: [] for rhythm in Rhythm}
+        for name, tap in wanted.items():
+            self._taps[tap.step.rhythm or Rhythm.RUN].append((name, tap.slot))
+        for call in self._phases[Rhythm.CONSTANT]:
+            span = slice(call.step.outputs.start, call.step.outputs.stop)
+            if call.step not in self._constants:
+                self._run([call])
+                self._constants[call.step] = self._slots[span]
+            self._slots[span] = self._constants[call.step]
+
+    def step(self, feeds: Iterable[tuple[int, Any]]) -> dict[str, Any]:
+        slots = self._slots
+        for slot, value in feeds:
+            slots[slot] = value
+        self._tick += 1
+        self._run(self._phases[Rhythm.FRAME])
+        if self._loops:
+            self._feed_back()
+        return {name: slots[slot] for name, slot in self._taps[Rhythm.FRAME]}
+
+    def end_input(self) -> dict[str, Any]:
+        return self._end(Rhythm.INPUT)
+
+    def end_run(self) -> dict[str, Any]:
+        """The values of the whole run, constants among them."""
+        return self._end(Rhythm.RUN)
+
+    def forget(self) -> None:
+        """Start a new run: nodes that gather over a whole run start afresh too."""
+        self._instances.clear()
+
+    def _end(self, rhythm: Rhythm) -> dict[str, Any]:
+        self._run(self._phases[rhythm])
+        return {name: self._slots[slot] for name, slot in self._taps[rhythm]}
+
+    def _run(self, calls: list[_Call]) -> None:
+        slots = self._slots
+        try:
+            for call in calls:
+                slots[call.write] = call.function(*call.read(slots))
+        except Exception as error:
+            _blame(error, call.step)
+            raise
+
+    def _pull(self, step: Step, slot: int) -> Any:
+        """Run a deferred step, and the deferred steps that it needs, once a frame."""
+        call = self._calls.get(step)
+        if call is not None and call.deferred and call.tick != self._tick:
+            call.tick = self._tick
+            for need in step.needs:
+                self._pull(need, slot)
+            self._run([call])
+        return self._slots[slot]
+
+    def _feed_back(self) -> None:
+        """A node that was skipped keeps what it would have been fed."""
+        values = {}
+        for call in self._loops:
+            if not call.deferred or call.tick == self._tick:
+                for link in call.step.feedback:
+                    values[link.slot] = self._pull(link.source.step, link.source.slot)
+        for slot, value in values.items():
+            self._slots[slot] = value
+
+    def _bind(self, step: Step, memories: Mapping[str, Memory]) -> _Call:
+        node, arguments = step.node, list(step.arguments)
+        if not node.type.stateful:
+            function = partial(node.type.target, **node.parameters)
+        else:
+            if step.method.name == "__call__":
+                self._instantiate(step, memories.get(node.path, Memory()))
+            function = getattr(self._instances[node.path], step.method.name)
+        for position, source in step.lazy.items():
+            self._slots.append(partial(self._pull, source, arguments[position]))
+            arguments[position] = len(self._slots) - 1
+        call = _Call(step, function, arguments)
+        steady = partial(self._timed, node.path, function) if self._profile else function
+
+        def first(*values: Any) -> Any:
+            call.function = steady
+            result = steady(*values)
+            check_result(step.method, result)
+            return result
+
+        call.function = first
+        return call
+
+    def _instantiate(self, step: Step, memory: Memory) -> None:
+        node, contract = step.node, step.node.type.contract
+        lasts = any(method.rhythm is Rhythm.RUN and method.outputs for method in contract.methods)
+        if lasts and node.path in self._instances:
+            if contract.memory:
+                setattr(self._instances[node.path], contract.memory, memory)
+            return
+        fields = copy.deepcopy(node.parameters) | (
+            {contract.memory: memory} if contract.memory else {}
+        )
+        try:
+            self._instances[node.path] = node.type.target(**fields)
+        except Exception as error:
+            _blame(error, step)
+            raise
+
+    def _timed(self, path: str, function: Callable[..., Any], *values: Any) -> Any:
+        """Time spent in steps that the node pulls through a lazy port is theirs, not its own."""
+        outer, self._timed_within, start = self._timed_within, 0.0, perf_counter()
+        result = function(*values)
+        spent = perf_counter() - start
+        self.seconds[path] += spent - self._timed_within
+        self._timed_within = outer + spent
+        return result
+
+
+def check_result(method: Method, result: Any) -> None:
+    """Hold a node to the outputs that it declares."""
+    if method.several and not (isinstance(result, tuple) and len(result) == len(method.outputs)):
+        names = ", ".join(method.outputs)
+        raise TectumError(f"it must return ({names}), but gave {type(result).__name__}.")
+    values = result if method.several else [result]
+    for (name, kind), value in zip(method.outputs.items(), values, strict=False):
+        if fault := kind.fault(value):
+            raise TectumError(f'its output "{name}" is declared as {kind.name}, but {fault}.')
+
+
+def _blame(error: Exception, step: Step) -> None:
+    if not any(note.startswith("in node ") for note in getattr(error, "__notes__", ())):
+        error.add_note(f'in node "{step.node.path}" ({step.node.type.name})')

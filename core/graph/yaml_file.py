@@ -1,0 +1,82 @@
+"""YAML with line numbers."""
+
+import io
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML, MappingNode, SequenceNode
+from ruamel.yaml.error import YAMLError
+
+from tectum.graph.problems import Problems, Where
+
+MAX_BYTES = 1_000_000
+MAX_VALUES = 100_000  # with aliases written out
+MAX_DEPTH = 40
+
+Lines = dict[tuple[Any, ...], int]
+
+
+def read_yaml(path: Path, problems: Problems) -> tuple[Any, Lines] | None:
+    """The file's data and the line of each key, or None if it cannot be read."""
+    line = 0
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise YAMLError(f"a graph file may have at most {MAX_BYTES:,} bytes")
+        yaml = YAML(typ="safe", pure=True)
+        yaml.allow_duplicate_keys = True  # reported below, along with every other mistake
+        root = yaml.compose(path.read_bytes())
+        lines = _lines(root, path, problems)
+        return (root and yaml.constructor.construct_document(root)), lines
+    except OSError as error:
+        message = f"cannot be read: {error.strerror}"
+    except RecursionError:
+        message = f"is nested more than {MAX_DEPTH} deep"
+    except (YAMLError, ValueError, TypeError) as error:
+        mark = getattr(error, "problem_mark", None)
+        line = mark.line + 1 if mark else 1
+        message = f"cannot be read as YAML: {getattr(error, 'problem', None) or error}"
+        if "unacceptable character" in message:
+            message = "is not UTF-8 text: save it as UTF-8"
+        elif "'\\t'" in message:
+            message += ". Indent with spaces, not tabs"
+    problems.add(Where(path, line), f"{message}.")
+    return None
+
+
+def parse_value(text: str) -> Any:
+    """A value typed on the command line. What is not YAML is text."""
+    try:
+        return YAML(typ="safe", pure=True).load(text) if text.strip() else text
+    except (YAMLError, ValueError, RecursionError):
+        return text
+
+
+def dump_yaml(data: Any) -> str:
+    yaml, text = YAML(typ="safe", pure=True), io.StringIO()
+    yaml.default_flow_style, yaml.width = None, 100
+    yaml.representer.sort_base_mapping_type_on_output = False
+    yaml.dump(data, text)
+    return text.getvalue()
+
+
+def _lines(root: Any, path: Path, problems: Problems) -> Lines:
+    lines: Lines = {(): 1}
+    waiting: list[tuple[tuple[Any, ...], Any]] = [((), root)]
+    for _ in range(MAX_VALUES):
+        if not waiting:
+            return lines
+        keys, item = waiting.pop()
+        if len(keys) > MAX_DEPTH:
+            raise RecursionError
+        if isinstance(item, SequenceNode):
+            waiting += [((*keys, i), child) for i, child in enumerate(item.value)]
+        elif isinstance(item, MappingNode):
+            for key, child in item.value:
+                at, line = (*keys, str(key.value)), key.start_mark.line + 1
+                if at in lines:
+                    message = f'"{key.value}" is given twice; it is also on line {lines[at]}.'
+                    problems.add(Where(path, line), message)
+                else:
+                    lines[at] = line
+                    waiting.append((at, child))
+    raise YAMLError(f"it holds more than {MAX_VALUES:,} values once its aliases are written out")

@@ -1,0 +1,51 @@
+"""What every reader gives: frames with times, rendered only at the sizes that are asked for."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+from tectum.errors import InputError
+from tectum.values.arrays import Image, Size
+
+DEFAULT_RATE = 25.0  # for frames that carry no clock
+MAX_PIXELS = 250_000_000
+
+
+class Frame(NamedTuple):
+    index: int  # type: ignore[assignment]
+    time: float
+    #: (size, grey) -> the upright picture.
+    render: Callable[[Size, bool], Image]
+
+
+@dataclass
+class Footage:
+    """One input, opened. The last three fields grow as it is read."""
+
+    size: Size  # as displayed
+    rate: float = DEFAULT_RATE
+    still: bool = False
+    live: bool = False
+    #: The length that the file states, in seconds.
+    expected: float | None = None
+    #: The time of day of the first frame, if the file states it.
+    started: datetime | None = None
+    count: int = 0
+    seconds: float = 0.0
+    #: Why the input was read only in part.
+    problem: str = ""
+
+    def frames(self) -> Iterator[Frame]:
+        raise NotImplementedError
+
+    def close(self) -> None:
+        """Let go of the file. `frames` does so when it ends."""
+
+
+def check_size(size: Size) -> Size:
+    if size[0] * size[1] > MAX_PIXELS:
+        raise InputError(
+            f"{size[0]}x{size[1]} is past the limit of {MAX_PIXELS // 10**6} megapixels"
+        )
+    return size

@@ -1,0 +1,159 @@
+"""Pictures from files, through Pillow, and from arrays."""
+
+import math
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import chain
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import ExifTags, ImageOps, UnidentifiedImageError
+from PIL import Image as Pillow
+
+from tectum.errors import InputError
+from tectum.media.footage import Footage, Frame, check_size
+from tectum.values.arrays import Image, Size, resize, to_grey, to_rgb
+
+FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "WEBP", "GIF", "PPM", "AVIF", "JPEG2000")
+#: A JPEG is decoded at 1/2, 1/4 or 1/8 size only while its longest side keeps this many pixels.
+LEAST_DRAFT = 640
+
+
+class Picture:
+    """A file, an array or a PIL image. A file is decoded when a size is first asked for."""
+
+    def __init__(self, given: Any) -> None:
+        self._decoded: dict[int, Image] = {}
+        self._path = Path(given) if isinstance(given, str | PathLike) else None
+        self._reducible = False
+        if self._path is None:
+            pixels = self._decoded[1] = as_image(given)
+            self.size: Size = check_size((pixels.shape[1], pixels.shape[0]))
+            return
+        with _opened(self._path) as image:
+            self.size = check_size(image.size)
+            self._reducible = image.format in ("JPEG", "MPO")
+            if not self._reducible:
+                self._decoded[1] = pixels = _from_pillow(image)
+                self.size = pixels.shape[1], pixels.shape[0]
+            elif image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8):
+                self.size = image.height, image.width
+
+    def render(self, size: Size, grey: bool) -> Image:
+        spare = max(self.size) / max(2 * max(size), LEAST_DRAFT) if self._reducible else 1
+        factor = 2 ** min(3, max(0, math.floor(math.log2(spare))))
+        if factor not in self._decoded:
+            assert self._path is not None
+            with _opened(self._path) as image:
+                image.draft(None, (max(1, image.width // factor), max(1, image.height // factor)))
+                self._decoded[factor] = _from_pillow(image)
+        small = resize(self._decoded[factor], size[::-1])
+        return to_grey(small) if grey else to_rgb(small)
+
+
+class Pictures(Footage):
+    """One picture, or several as the frames of a sequence."""
+
+    def __init__(self, items: Iterable[Any], rate: float, *, still: bool = False) -> None:
+        self._pictures = self._readable(items)
+        self._first = next(self._pictures, None)
+        if self._first is None:
+            raise InputError(self.problem or "there are no frames")
+        super().__init__(self._first[1].size, rate, still, problem=self.problem)
+        if isinstance(items, list) and not still:
+            self.expected = len(items) / rate
+
+    def frames(self) -> Iterator[Frame]:
+        assert self._first is not None
+        for place, picture in chain([self._first], self._pictures):
+            self.count += 1
+            self.seconds = 0 if self.still else (place + 1) / self.rate
+            yield Frame(self.count - 1, place / self.rate, picture.render)
+
+    def _readable(self, items: Iterable[Any]) -> Iterator[tuple[int, Picture]]:
+        """A bad file among several leaves a gap in time."""
+        several, lost = isinstance(items, list) and len(items) > 1, 0
+        for place, item in enumerate(items):
+            try:
+                picture = Picture(item)
+                if several and isinstance(item, Path):
+                    picture.render(picture.size, False)
+                yield place, picture
+            except InputError as error:
+                if not (several and isinstance(item, Path)):
+                    raise
+                lost += 1
+                self.problem = f"{lost} of its pictures could not be read ({item.name}: {error})"
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Pillow.Image]:
+    try:
+        with _own_size_limit(), Pillow.open(path, formats=_formats()) as image:
+            yield image
+    except UnidentifiedImageError:
+        raise InputError("it is not a picture in a format that can be read") from None
+    except (OSError, SyntaxError, ValueError, EOFError, Pillow.DecompressionBombError) as error:
+        raise InputError(getattr(error, "strerror", None) or str(error)) from error
+
+
+def _formats() -> list[str]:
+    Pillow.init()
+    return [name for name in FORMATS if name in Pillow.OPEN]
+
+
+@contextmanager
+def _own_size_limit() -> Iterator[None]:
+    """Pillow would warn from 89 megapixels, and refuse what some phones take."""
+    before, Pillow.MAX_IMAGE_PIXELS = Pillow.MAX_IMAGE_PIXELS, None
+    try:
+        yield
+    finally:
+        Pillow.MAX_IMAGE_PIXELS = before
+
+
+def _from_pillow(image: Pillow.Image) -> Image:
+    if image.getexif().get(ExifTags.Base.Orientation, 1) != 1:
+        image = ImageOps.exif_transpose(image)
+    if image.mode.startswith("I"):
+        return as_image(np.asarray(image).clip(0, 65535).astype(np.uint16))
+    if image.has_transparency_data:
+        image = image.convert("RGBA")
+    elif image.mode not in ("L", "RGB", "F"):
+        image = image.convert("RGB")
+    return as_image(np.array(image))
+
+
+def as_image(given: Any) -> Image:
+    """Grey, RGB or RGBA; uint8, uint16, bool, or float in 0-1 or 0-255. Alpha is laid on black."""
+    if isinstance(given, Pillow.Image):
+        return _from_pillow(given)
+    array = np.asarray(given)
+    if array.ndim not in (2, 3) or array.shape[2:] > (4,) or not array.size:
+        raise InputError(
+            f"a picture has the shape (h, w), (h, w, 3) or (h, w, 4), not {array.shape}"
+        )
+    if array.dtype != np.uint8:
+        array = np.rint(array * np.float32(255 / _white(array))).astype(np.uint8)
+    if array.shape[2:] in ((2,), (4,)):
+        array = ((array[..., :-1] * array[..., -1:].astype(np.uint16) + 127) // 255).astype(
+            np.uint8
+        )
+    if array.shape[2:] == (1,):
+        array = array[..., 0]
+    return np.require(array, requirements=["C", "W"])
+
+
+def _white(array: np.ndarray) -> float:
+    if array.dtype.kind == "u" and array.dtype.itemsize == 2:
+        return 65535
+    if array.dtype.kind not in "buif":
+        raise InputError(f"a picture holds numbers, not {array.dtype}")
+    low, high = float(array.min()), float(array.max())
+    if not math.isfinite(low + high):
+        raise InputError("the picture holds NaN or infinity")
+    if low < 0 or high > 255:
+        raise InputError(f"the picture's values run from {low:g} to {high:g}, not 0-1 or 0-255")
+    return 1 if array.dtype.kind in "bf" and high <= 1 else 255

@@ -1,0 +1,142 @@
+"""How each type of value is saved."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from tectum.errors import UsageError
+from tectum.graph.kinds import Kind, kind_of
+from tectum.graph.registry import registry
+from tectum.media.files import write_csv
+from tectum.values.arrays import Image, Map, Maps, Mask
+from tectum.values.geometry import Boxes, Tracks
+from tectum.values.temporal import Clock, Curve, Events
+
+Series: TypeAlias = Iterable[tuple[Clock, Any]]
+
+
+@dataclass(frozen=True)
+class InputInfo:
+    """What a writer knows of the input that its values come from."""
+
+    width: int
+    height: int
+    rate: float
+    #: The first frame, at a size fit for a page. None for a value of the whole run.
+    picture: Callable[[], Image] | None = None
+
+
+@dataclass(frozen=True)
+class Writer:
+    """Saves values of one type, given in the input's pixels, by `write(path, value, info)`.
+
+    With `series`, `value` is an iterable of (Clock, value), one a frame, to be read as it comes.
+    Files that a writer puts beside `path` are kept too.
+    """
+
+    type: Any
+    suffix: str
+    write: Callable[[Path, Any, InputInfo], None]
+    series: bool = False
+
+
+def find_writer(kind: Kind, *, series: bool) -> Writer:
+    """A series writer serves for a single value too."""
+    fitting = [w for w in (*registry.writers(), *BUILT_IN) if kind_of(w.type) == kind]
+    for writer in sorted(fitting, key=lambda writer: writer.series):
+        if writer.series or not series:
+            return writer
+    when = " at every frame of a video" if fitting else ""
+    raise UsageError(f"nothing can write a value of the type {kind.name}{when}.")
+
+
+def write_picture(path: Path, pixels: NDArray[Any]) -> None:
+    """PNG or JPEG, by the suffix."""
+    ordered = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR) if pixels.ndim == 3 else pixels
+    path.write_bytes(cv2.imencode(path.suffix, ordered)[1].tobytes())
+
+
+def _pixels(value: NDArray[Any], dtype: type[np.unsignedinteger[Any]]) -> NDArray[Any]:
+    if value.dtype == np.float32:
+        return np.asarray(value * np.float32(np.iinfo(dtype).max) + np.float32(0.5), dtype)
+    return value.view(np.uint8) * np.uint8(255) if value.dtype == bool else value
+
+
+def _picture(path: Path, value: NDArray[Any], info: InputInfo) -> None:
+    write_picture(path, _pixels(value, np.uint16))
+
+
+def _pictures(path: Path, maps: Maps, info: InputInfo) -> None:
+    for name, value in maps.items():
+        part = re.sub(r"[^\w.-]", "_", name)
+        _picture(path.with_stem(f"{path.stem}.{part}"), value, info)
+
+
+def _video(path: Path, series: Series, info: InputInfo) -> None:
+    from tectum.media.encoder import Encoder
+
+    frames = iter(series)
+    if (first := next(frames, None)) is None:
+        return
+    with Encoder(path, first[1].shape[1::-1], info.rate, grey=first[1].ndim == 2) as video:
+        for clock, value in chain([first], frames):
+            video.add(_pixels(value, np.uint8), clock.time)
+
+
+def _videos(path: Path, series: Series, info: InputInfo) -> None:
+    _video(path, ((clock, np.hstack(list(maps.values()))) for clock, maps in series), info)
+
+
+def _numbers(path: Path, series: Series, info: InputInfo) -> None:
+    rows = ((clock.frame, round(clock.time, 6), float(f"{value:.7g}")) for clock, value in series)
+    write_csv(path, ["frame", "time", "value"], rows)
+
+
+def _curve(path: Path, curve: Curve, info: InputInfo) -> None:
+    write_csv(path, ["time", "value"], np.c_[curve.times, curve.values].round(6).tolist())
+
+
+def _mot_lines(
+    frame: int, ids: Iterable[int], boxes: Any, scores: Iterable[float]
+) -> Iterator[str]:
+    for identity, (x0, y0, x1, y1), score in zip(ids, boxes.tolist(), scores, strict=True):
+        box = f"{x0:.2f},{y0:.2f},{x1 - x0:.2f},{y1 - y0:.2f}"
+        yield f"{frame + 1},{identity},{box},{score:.4g},-1,-1,-1\n"
+
+
+def _tracks(path: Path, series: Series, info: InputInfo) -> None:
+    with path.open("w") as file:
+        for clock, found in series:
+            file.writelines(_mot_lines(clock.frame, found.ids, found.boxes, [1] * len(found)))
+
+
+def _boxes(path: Path, series: Series, info: InputInfo) -> None:
+    with path.open("w") as file:
+        for clock, found in series:
+            file.writelines(_mot_lines(clock.frame, [-1] * len(found), found.boxes, found.scores))
+
+
+def _events(path: Path, series: Series, info: InputInfo) -> None:
+    events = [event.to_data() for _, events in series for event in events]
+    path.write_text("[" + ",".join(f"\n {json.dumps(event)}" for event in events) + "\n]\n")
+
+
+BUILT_IN = [
+    *(Writer(kind, ".png", _picture) for kind in (Image, Map, Mask)),
+    *(Writer(kind, ".mkv", _video, series=True) for kind in (Image, Map, Mask)),
+    Writer(Maps, ".png", _pictures),
+    Writer(Maps, ".mkv", _videos, series=True),
+    *(Writer(kind, ".csv", _numbers, series=True) for kind in (float, int, bool)),
+    Writer(Curve, ".csv", _curve),
+    Writer(Tracks, ".txt", _tracks, series=True),
+    Writer(Boxes, ".txt", _boxes, series=True),
+    Writer(Events, ".json", _events, series=True),
+]

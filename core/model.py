@@ -1,0 +1,200 @@
+"""Graphs as Python objects: load one, call it on a picture, stream a video through it."""
+
+import warnings
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, nullcontext
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tectum.errors import InputError, UsageError, hint
+from tectum.graph.flat import FlatGraph
+from tectum.graph.resolve import GraphLike
+from tectum.graph.yaml_file import dump_yaml
+from tectum.media.footage import DEFAULT_RATE, Footage
+from tectum.media.inputs import Input, find_inputs
+from tectum.media.pictures import Pictures
+from tectum.runner.delivery import deliver
+from tectum.runner.loading import Paths, check_rate, load_graph
+from tectum.runner.scene import Scene, digest, open_scene
+from tectum.runner.session import Session, is_video_graph
+from tectum.values.arrays import Size
+from tectum.values.truth import Truth
+
+
+class Step(dict[str, Any]):
+    """One frame's outputs by name, in the input's pixels."""
+
+    frame: int
+    time: float
+
+
+class Stream(Iterator[Step]):
+    """The steps of one input. Once they are used up, `results` holds its end-of-input outputs."""
+
+    def __init__(self, steps: Generator[Step, None, None], results: dict[str, Any]) -> None:
+        self._steps, self.results = steps, results
+
+    def __next__(self) -> Step:
+        return next(self._steps)
+
+    def close(self) -> None:
+        self._steps.close()
+
+
+class Model:
+    """A checked graph. Without a memory, every call and every stream starts afresh."""
+
+    def __init__(self, graph: FlatGraph, scene: Scene | None = None) -> None:
+        self.graph, self._scene = graph, scene
+        self._idle = [Session(graph, scene)]
+
+    def __call__(self, image: Any = None, /, **inputs: Any) -> dict[str, Any]:
+        """All outputs for one picture, which is an array, a PIL image or a path.
+
+        The picture goes to every Image input. Other inputs, such as `truth`, are given by name.
+        """
+        kinds = {node.path: kind for node, kind in self.graph.inputs()}
+        pictures = [] if image is None else [image]
+        truth = inputs.pop("truth", None) if isinstance(inputs.get("truth"), Truth) else None
+        for name in list(inputs):
+            if name not in kinds:
+                raise UsageError(f'{self.graph.name} has no input "{name}".{hint(name, kinds)}')
+            if kinds[name].name == "Image":
+                pictures.append(inputs.pop(name))
+            elif fault := kinds[name].fault(inputs[name]):
+                raise InputError(f'the input "{name}" takes {kinds[name].name}, but {fault}.')
+        for name, kind in kinds.items():
+            if not (kind.supplied or name in inputs or (kind.name == "Image" and pictures)):
+                raise UsageError(f'{self.graph.name} needs its input "{name}" ({kind.name}).')
+        if any(other is not pictures[0] for other in pictures):
+            raise UsageError("every Image input is a view of one picture: give just one.")
+        source = pictures[0] if pictures else np.zeros((1, 1), np.uint8)
+        item = (
+            Input(Path(source), "", (Path(source),)) if isinstance(source, str | PathLike) else None
+        )
+        results: dict[str, Any] = {}
+        with _naming(item):
+            footage = Pictures([source], DEFAULT_RATE, still=True)
+        truths = iter([truth]) if truth else None
+        *_, last = self._play(footage, item, results, truths, inputs, resize=bool(pictures))
+        return last | results
+
+    def stream(self, source: Any, *, fps: float | None = None) -> Stream:
+        """Step through a video, a folder of frames, or any iterable of arrays at `fps` a second."""
+        check_rate(fps)
+        results: dict[str, Any] = {}
+        if not isinstance(source, str | PathLike):
+            if fps is None and is_video_graph(self.graph):
+                raise UsageError(
+                    "arrays carry no clock: give their rate, as stream(frames, fps=25)."
+                )
+            if getattr(source, "ndim", 4) < 3 or getattr(source, "shape", ())[2:] in ((3,), (4,)):
+                raise InputError("that is one picture; stream takes a sequence of them.")
+            return Stream(self._play_arrays(source, fps or DEFAULT_RATE, results), results)
+        item, *others = find_inputs([source], video_graph=True)
+        if others:
+            raise UsageError(f"{source} holds several inputs: stream each, or use tectum.run.")
+        with _naming(item):
+            return Stream(self._play(item.open(fps), item, results), results)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the graph, with its settings applied, as a file that stands alone."""
+        Path(path).write_text(dump_yaml(self.graph.to_data()), encoding="utf-8")
+
+    def _repr_svg_(self) -> str:
+        from tectum.graph.drawing import draw
+
+        return draw(self.graph, "svg").decode()
+
+    def _play_arrays(
+        self, arrays: Iterable[Any], rate: float, results: dict[str, Any]
+    ) -> Generator[Step, None, None]:
+        yield from self._play(Pictures(arrays, rate), None, results)
+
+    def _play(
+        self,
+        footage: Footage,
+        item: Input | None,
+        results: dict[str, Any],
+        truths: Iterator[Truth] | None = None,
+        given: Mapping[str, Any] | None = None,
+        *,
+        resize: bool = True,
+    ) -> Generator[Step, None, None]:
+        size = footage.size if resize else None
+        key = digest(item.stamp()) if item and not truths else None
+        with self._session() as session, closing(footage), _naming(item):
+            scene = self._scene
+            session.begin(self.graph.outputs, frozen=bool(scene and key and scene.has_learned(key)))
+            # A caller's generator is not read ahead: it may wait on the caller, or reuse a buffer.
+            with closing(session.play(footage, truths, given, overlap=item is not None)) as moments:
+                try:
+                    for clock, values, _ in moments:
+                        step = Step(self._deliver(session, values, size))
+                        step.frame, step.time = clock.frame, clock.time
+                        yield step
+                except GeneratorExit:
+                    if key is None:  # frames that cannot be played again are not thrown away
+                        self._keep(session, key)
+                    raise
+            results |= self._deliver(session, session.results, size)
+            results |= self._deliver(session, session.scheduler.end_run(), None)
+            self._keep(session, key)
+        if footage.problem and item:
+            warnings.warn(f"{item.path}: {footage.problem}", stacklevel=2)
+
+    @contextmanager
+    def _session(self) -> Iterator[Session]:
+        """Streams that are open at once each have nodes of their own."""
+        session = self._idle.pop() if self._idle else Session(self.graph, self._scene)
+        try:
+            with self._scene.held() if self._scene else nullcontext():
+                yield session
+        finally:
+            session.scheduler.forget()
+            self._idle.append(session)
+
+    def _keep(self, session: Session, key: str | None) -> None:
+        if self._scene:
+            session.keep(key)
+            self._scene.save()
+
+    @staticmethod
+    def _deliver(session: Session, values: Mapping[str, Any], size: Size | None) -> dict[str, Any]:
+        kinds, video = session.scheduler.kinds, session.video_graph
+        return {n: deliver(kinds[n], value, size, video_graph=video) for n, value in values.items()}
+
+
+@contextmanager
+def _naming(item: Input | None) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        if item is None or str(error).startswith(str(item.path)):
+            raise
+        raise InputError(f"{item.path}: {error}") from error
+    except Exception as error:
+        if item is not None:
+            error.add_note(f"of the input {item.path}")
+        raise
+
+
+def load(
+    graph: GraphLike,
+    settings: Mapping[str, Any] | None = None,
+    *,
+    save: Sequence[str] = (),
+    memory: str | Path | None = None,
+    frozen: bool = False,
+    plugins: Paths = (),
+) -> Model:
+    """Check a graph, given by name, as a file or as a dict, and make it callable.
+
+    `settings`, `save`, `memory`, `frozen` and `plugins` act as the command line's `--set`,
+    `--save`, `--memory`, `--frozen` and `--plugin` do.
+    """
+    flat = load_graph(graph, settings, save, plugins)
+    return Model(flat, open_scene(flat, memory, frozen))

@@ -1,0 +1,148 @@
+"""Gathers what the report shows of one input while it plays, in bounded memory."""
+
+import math
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tectum.media.footage import Footage, Frame
+from tectum.media.writers import write_picture
+from tectum.report.film import FILM_RATE, FILM_SECONDS, Painter, is_drawable, write_film
+from tectum.runner.folder import REPORT_FOLDER, Record
+from tectum.runner.pipes import Behind
+from tectum.runner.session import Moment, Session
+from tectum.values.arrays import Image, ImageOptions, resize, to_rgb, to_unit_range
+from tectum.values.painting import heat
+from tectum.values.temporal import Curve, Event
+
+PAGE_SIZE, TILE_SIZE = 480, 160  # longest sides
+POINTS = 1500
+EXTRA = "report: "  # starts the names of values that only the report wants
+
+
+class Peaks:
+    """A series as the highest value in each span of time. Spans double as it grows."""
+
+    def __init__(self, span: float) -> None:
+        self.span = span
+        self.highest: dict[int, float] = {}
+
+    def add(self, time: float, value: float) -> None:
+        place = int(time / self.span + 1e-6)
+        if math.isfinite(value) and value > self.highest.get(place, -math.inf):
+            self.highest[place] = value
+            if len(self.highest) > POINTS:
+                points, self.highest, self.span = self.points(), {}, 2 * self.span
+                for point in points:
+                    self.add(*point)
+
+    def points(self) -> list[tuple[float, float]]:
+        return [(round(place * self.span, 6), float(v)) for place, v in self.highest.items()]
+
+
+class Digest:
+    def __init__(
+        self, session: Session, footage: Footage, stage: Path, record: Record, *, shown: bool
+    ) -> None:
+        self._session, self._footage, self._record, self._shown = session, footage, record, shown
+        self._stage, self._folder = stage, f"{REPORT_FOLDER}/{record.name}"
+        self._first: Frame | None = None
+        self._peaks: dict[str, Peaks] = {}
+        self._events: list[Event] = []
+        self._alerts: list[str] = []
+        self._filmed: list[str] = []
+        self._film: Behind[Moment] | None = None
+        self._film_due, self._count = 0.0, 0
+
+    def picture(self, side: int = PAGE_SIZE) -> Image:
+        assert self._first is not None
+        return self._first.render(ImageOptions(size=side).fit(self._footage.size), False)
+
+    def add(self, moment: Moment) -> None:
+        if self._first is None:
+            self._start(moment)
+        assert self._first is not None
+        time, values = moment.clock.time, moment.values
+        for name, peaks in self._peaks.items():
+            peaks.add(time, values[name])
+        for name in self._alerts:
+            self._events += values[name]
+        if self._film and self._film_due <= time < self._first.time + FILM_SECONDS:
+            self._film_due = time + 0.99 / FILM_RATE
+            self._film.put(moment)
+
+    def finish(self, values: Mapping[str, Any]) -> None:
+        """`values` are those of the last frame and of the end of the input."""
+        kinds, page = self._session.scheduler.kinds, self._record.page
+        for name in values.keys() & self._session.graph.outputs.keys() - set(self._alerts):
+            self._events += values[name] if kinds[name].name == "Events" else ()
+        ranked = sorted(self._events, key=lambda event: (-event.score, event.start))
+        self._record.events = [self._event(event) for event in ranked]
+        page["series"] = {n.removeprefix(EXTRA): p.points() for n, p in self._peaks.items()}
+        if not self._shown:
+            return
+        page |= {"figures": [], "groups": [], "curves": [], "tables": []}
+        picture, painter = self.picture(), Painter(self._session)
+        if self._footage.still:
+            page["figures"].append(self._figure(picture, "Picture"))
+        for name, value in values.items():
+            caption, kind = name.removeprefix(EXTRA), kinds[name].name
+            if kind == "Maps":
+                page["groups"].append({"caption": caption, "tiles": self._tiles(value, picture)})
+            elif kind == "Image":
+                page["figures"].append(self._figure(to_rgb(resize(value, picture.shape)), caption))
+            elif isinstance(value, Curve):
+                points = np.c_[value.times, value.values].round(4).tolist()
+                page["curves"].append({"caption": f"{caption}: {value.label}", "points": points})
+            elif is_drawable(value) and (name not in self._filmed[:1] or self._footage.still):
+                page["figures"].append(self._figure(painter.paint(picture, {name: value}), caption))
+            if hasattr(value, "table") and (rows := value.table()):
+                page["tables"].append({"caption": caption, "rows": rows})
+
+    def close(self) -> None:
+        if self._film:
+            self._film.close()
+
+    def _start(self, moment: Moment) -> None:
+        self._first, session = moment.frame, self._session
+        kinds = {name: session.scheduler.kinds[name].name for name in moment.values}
+        outputs = [name for name in kinds if name in session.graph.outputs]
+        self._alerts = [name for name in outputs if kinds[name] == "Events"]
+        if self._footage.still:
+            return
+        numbers = (name for name, kind in kinds.items() if kind in ("float", "int"))
+        self._peaks = {name: Peaks(1 / self._footage.rate) for name in numbers}
+        self._filmed = [name for name in outputs if is_drawable(moment.values[name])]
+        if self._shown and self._filmed:
+            path = self._file("annotated.mp4")
+            self._film = Behind(partial(write_film, path, session, self._footage, self._filmed), 4)
+            caption = f"{', '.join(self._filmed)}, for up to {FILM_SECONDS} s"
+            self._record.page["film"] = {"src": f"{self._folder}/{path.name}", "caption": caption}
+
+    def _event(self, event: Event) -> dict[str, Any]:
+        data = event.in_pixels(*self._footage.size).to_data() | {"usual": event.usual}
+        path = event.path[:: 1 + len(event.path) // 100] or ((event.peak, event.box),)
+        data["path"] = [[round(float(v), 3) for v in (time, *box)] for time, box in path]
+        if event.thumbnail:
+            file = self._file(".jpg")
+            file.write_bytes(event.thumbnail)
+            data["thumbnail"] = f"{self._folder}/{file.name}"
+        return data
+
+    def _tiles(self, maps: Mapping[str, Any], picture: Image) -> list[dict[str, str]]:
+        shape = ImageOptions(size=TILE_SIZE).fit((picture.shape[1], picture.shape[0]))[::-1]
+        return [self._figure(heat(to_unit_range(resize(m, shape))), n) for n, m in maps.items()]
+
+    def _figure(self, pixels: Image, caption: str) -> dict[str, str]:
+        file = self._file(".jpg")
+        write_picture(file, pixels)
+        return {"src": f"{self._folder}/{file.name}", "caption": caption}
+
+    def _file(self, name: str) -> Path:
+        """A bare suffix gets the next number."""
+        (self._stage / self._folder).mkdir(parents=True, exist_ok=True)
+        self._count += 1
+        return self._stage / self._folder / (f"{self._count}{name}" if name[0] == "." else name)

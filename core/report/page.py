@@ -1,0 +1,122 @@
+"""Writes `report.html` and `events.csv` from a run's records."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, PackageLoader
+
+from tectum.errors import InputError
+from tectum.graph.flat import FlatGraph
+from tectum.media.files import atomic, write_csv
+from tectum.media.inputs import Input
+from tectum.report.charts import Chart, timecode
+from tectum.report.digest import Peaks
+from tectum.runner.folder import REPORT_FOLDER, OutputFolder, Record
+
+MOST_EVENTS = 10_000  # on the page; events.csv has them all
+COLUMNS = "rank,input,start,end,timecode,wall_clock,score,x0,y0,x1,y1,reasons"
+
+
+@dataclass
+class Entry:
+    """An event, placed among all the inputs."""
+
+    item: Input
+    record: Record
+    event: dict[str, Any]
+    offset: float  # of its input on the joint timeline
+
+    @property
+    def wall_clock(self) -> str:
+        if self.record.started is None:
+            return ""
+        moment = datetime.fromisoformat(self.record.started) + timedelta(
+            seconds=self.event["start"]
+        )
+        return moment.isoformat(" ", "seconds")
+
+
+def render_page(folder: OutputFolder, template: str, **context: Any) -> None:
+    pages = Environment(loader=PackageLoader("tectum.report"), autoescape=True, trim_blocks=True)
+    pages.filters["timecode"], pages.globals["Chart"] = timecode, Chart
+    with folder.summary("report.html") as draft:
+        text = pages.get_template(template).render(context)
+        draft.write_text(text, encoding="utf-8", errors="replace")
+
+
+def write_report(
+    folder: OutputFolder,
+    graph: FlatGraph,
+    inputs: list[tuple[Input, Record]],
+    fps: float | None,
+    clips: int,
+) -> None:
+    records = [record for _, record in inputs]
+    entries, starts, length = [], [], 0.0
+    for item, record in inputs:
+        starts.append(length)
+        entries += [Entry(item, record, event, length) for event in record.events]
+        length += record.seconds
+    entries.sort(key=lambda entry: -entry.event["score"])
+    has_events = any(graph.kind(wire).name == "Events" for wire in graph.outputs.values())
+    if has_events:
+        with folder.summary("events.csv") as draft:
+            write_csv(draft, COLUMNS.split(","), map(_row, range(1, len(entries) + 1), entries))
+    with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
+        list(pool.map(partial(_add_clip, folder.root, fps), entries[:clips]))
+    render_page(
+        folder,
+        "run.html.jinja",
+        graph=graph,
+        records=records,
+        starts=starts,
+        length=length,
+        timelines=_timelines(records, starts, length),
+        has_events=has_events,
+        entries=entries[:MOST_EVENTS],
+        event_count=len(entries),
+    )
+
+
+def _row(rank: int, entry: Entry) -> list[Any]:
+    event = entry.event
+    when = [event["start"], event["end"], timecode(event["start"]), entry.wall_clock]
+    return [
+        rank,
+        entry.record.path,
+        *when,
+        event["score"],
+        *event["box"],
+        "; ".join(event["reasons"]),
+    ]
+
+
+def _add_clip(root: Path, fps: float | None, entry: Entry) -> None:
+    from tectum.report.clips import cut_clip
+
+    if "clip" in entry.event or entry.item.is_picture:
+        return
+    name = f"{REPORT_FOLDER}/{entry.record.name}/clip-{entry.record.events.index(entry.event)}.mp4"
+    (root / name).parent.mkdir(parents=True, exist_ok=True)
+    # The input may be gone by now, or have been a pipe; its thumbnail still stands.
+    with suppress(InputError, FileNotFoundError), atomic(root / name) as draft:
+        cut_clip(entry.item, fps, entry.event, draft)
+    if (root / name).is_file():
+        entry.event["clip"] = name
+
+
+def _timelines(records: list[Record], starts: list[float], length: float) -> list[Chart]:
+    """Each per-frame number, over all the inputs laid end to end."""
+    joined: dict[str, Peaks] = {}
+    for record, start in zip(records, starts, strict=True):
+        for name, points in record.page.get("series", {}).items():
+            peaks = joined.setdefault(name, Peaks(0.01))
+            for time, value in points:
+                peaks.add(start + time, value)
+    return [Chart({n: peaks.points()}, y_label=n, x_most=length) for n, peaks in joined.items()]

@@ -1,0 +1,168 @@
+"""A whole run: inputs in, an output folder and a report out."""
+
+import json
+import tempfile
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from tectum.errors import InputError, UsageError
+from tectum.graph.nodes import Rhythm
+from tectum.graph.resolve import GraphLike
+from tectum.media.inputs import Input, find_inputs
+from tectum.report.page import write_report
+from tectum.runner.folder import OutputFolder, Record
+from tectum.runner.job import Done, Job, Task, WriteError, failed
+from tectum.runner.loading import Paths, as_list, check_rate, load_graph
+from tectum.runner.provenance import files_read, recipe, versions
+from tectum.runner.scene import digest, open_scene
+from tectum.runner.workers import default_workers, spread
+
+SHOWN = 50  # inputs whose pictures are in the report
+#: Saving the memory between inputs may take this share of the time, so tiny inputs stay quick.
+SAVING_SHARE = 0.1
+
+
+class Watcher:
+    """Told how a run is going. The command line draws its progress bar from these calls."""
+
+    def start(self, inputs: Sequence[Input]) -> None: ...
+
+    def advance(self, item: Input, share: float) -> None: ...
+
+    def finish(self, item: Input, record: Record) -> None: ...
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a run did. `inputs` has a record for each input, in order."""
+
+    folder: Path
+    inputs: list[Record]
+
+    @property
+    def ok(self) -> bool:
+        return all(record.status != "failed" for record in self.inputs)
+
+    @property
+    def report(self) -> Path:
+        return self.folder / "report.html"
+
+
+def run(
+    graph: GraphLike,
+    inputs: Paths,
+    out: str | PathLike[str],
+    settings: Mapping[str, Any] | None = None,
+    *,
+    save: Sequence[str] = (),
+    memory: str | Path | None = None,
+    frozen: bool = False,
+    fps: float | None = None,
+    plugins: Paths = (),
+    workers: int | None = None,
+    profile: bool = False,
+    clips: int = 24,
+    watcher: Watcher | None = None,
+) -> Outcome:
+    """Do what `tectum run` does. An input that fails is recorded, and the others go on."""
+    check_rate(fps)
+    if workers is not None and workers < 1:
+        raise UsageError(f"there must be at least one worker, not {workers}.")
+    flat = load_graph(graph, settings, save, plugins)
+    folder = OutputFolder(Path(out))
+    job = Job(flat, open_scene(flat, memory, frozen), folder.staging, fps, profile)
+    items = find_inputs(as_list(inputs), video_graph=job.session.video_graph)
+    if not items:
+        raise UsageError("there are no inputs.")
+    read = [file for item in items for file in item.pictures or [item.path]]
+    folder.protect([*read, *files_read(flat), *([Path(memory)] if memory else [])], flat.outputs)
+    job.prepare(items)
+    tasks = [Task(item, shown=index < SHOWN) for index, item in enumerate(items)]
+    try:
+        with job.scene.held() if job.scene else nullcontext(), folder.held():
+            folder.retract_summaries()
+            records = _Batch(job, folder, watcher or Watcher()).work(tasks, workers)
+            write_report(folder, flat, list(zip(items, records, strict=True)), fps, clips)
+            write_manifest(folder, {"graph": flat.to_data()}, records)
+    except OSError as error:
+        raise WriteError(f"the results cannot be written: {error}.") from error
+    return Outcome(folder.root, records)
+
+
+def write_manifest(folder: OutputFolder, head: dict[str, Any], records: list[Record]) -> None:
+    manifest = head | {"versions": versions(), "inputs": [record.summary() for record in records]}
+    with folder.summary("run.json") as draft:
+        draft.write_text(json.dumps(manifest, indent=1) + "\n")
+
+
+def crashed(task: Task) -> Record:
+    error = InputError("its worker process died: a node crashed, or memory ran out")
+    return failed(Record(str(task.input.path), task.input.name), error)
+
+
+class _Batch:
+    def __init__(self, job: Job, folder: OutputFolder, watcher: Watcher) -> None:
+        self.job, self.folder, self.watcher, self.scene = job, folder, watcher, job.scene
+        self.learning = self.scene is not None and not self.scene.frozen
+        #: An end-of-run value is made of all the inputs, so none can be skipped or sent away.
+        self.gathering = any(
+            job.session.plan.tap(wire).step.rhythm is Rhythm.RUN
+            for wire in job.graph.outputs.values()
+        )
+        self.recipe = digest([recipe(job.graph), job.fps, self.scene and self.scene.identity])
+        self.save_after = 0.0
+
+    def work(self, tasks: list[Task], workers: int | None) -> list[Record]:
+        self.watcher.start([task.input for task in tasks])
+        records: dict[str, Record] = {}
+        keys = {task.input.name: digest(task.input.stamp()) for task in tasks}
+        todo = []
+        for task in tasks:
+            name = task.input.name
+            known = bool(self.scene and self.scene.has_learned(keys[name]))
+            skippable = not self.gathering and (known or not self.learning)
+            if skippable and (record := self.folder.finished(name, self._mark(task, keys[name]))):
+                records[name], record.path = record, str(task.input.path)
+                self.watcher.finish(task.input, record)
+            else:
+                todo.append(task._replace(known=known))
+        ordered = self.learning or self.gathering
+        count = 1 if ordered else workers or default_workers([task.input for task in todo])
+        try:
+            for task, result in spread(self.job, todo, self.watcher.advance, count):
+                done = result or Done(crashed(task))
+                records[task.input.name] = done.record
+                self._commit(task, done, keys[task.input.name])
+            if any(record.status != "failed" for record in records.values()):
+                self._end_run()
+        finally:
+            if self.scene:
+                self.scene.save()
+        return [records[task.input.name] for task in tasks]
+
+    def _mark(self, task: Task, key: str) -> str:
+        return digest([self.recipe, key, task.shown])
+
+    def _commit(self, task: Task, done: Done, key: str) -> None:
+        """Outputs go first: an input that the memory lists always has them."""
+        if done.stage is not None:
+            self.folder.commit(done.record, done.stage, self._mark(task, key))
+            if self.scene and self.learning:
+                self.job.session.keep(key)
+                if (start := time.monotonic()) >= self.save_after:
+                    self.scene.save()
+                    self.save_after = start + (time.monotonic() - start) / SAVING_SHARE
+        self.watcher.finish(task.input, done.record)
+
+    def _end_run(self) -> None:
+        stage = Path(tempfile.mkdtemp(dir=self.folder.staging))
+        session = self.job.session
+        session.begin(self.job.graph.outputs)
+        self.job.write_run_values(stage)
+        session.keep()
+        self.folder.move_in(stage)

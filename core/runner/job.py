@@ -1,0 +1,189 @@
+"""The work on one input: play it, write its outputs aside, and say what became of it."""
+
+import tempfile
+import traceback
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tectum.errors import MemoryFileError, TectumError, UsageError
+from tectum.graph.flat import FlatGraph
+from tectum.graph.nodes import Rhythm
+from tectum.media.footage import Footage
+from tectum.media.inputs import Input
+from tectum.media.writers import InputInfo, Series, Writer, find_writer
+from tectum.report.digest import EXTRA, Digest
+from tectum.runner.delivery import deliver
+from tectum.runner.folder import Record
+from tectum.runner.pipes import Behind
+from tectum.runner.scene import Scene
+from tectum.runner.session import Session, timing_of
+from tectum.values.temporal import Clock
+from tectum.values.truth import Truth
+
+Progress = Callable[[float], None]
+
+
+class Task(NamedTuple):
+    input: Input
+    #: The report shows its pictures, and not just its row.
+    shown: bool = True
+    #: The memory has it already, so it is scored but not learned again.
+    known: bool = False
+    #: Makes its truth, frame by frame.
+    truth: Callable[[Footage], Iterator[Truth]] | None = None
+
+
+class Done(NamedTuple):
+    record: Record
+    #: The folder that holds its files, unless it failed.
+    stage: Path | None = None
+
+
+class WriteError(TectumError):
+    """The disk refused a result. The inputs after it would fare no better."""
+
+
+@dataclass
+class Job:
+    """Everything that a worker needs. It is sent whole to other processes."""
+
+    graph: FlatGraph
+    scene: Scene | None
+    staging: Path
+    fps: float | None = None
+    profile: bool = False
+    _writers: dict[tuple[str, bool], Writer] = field(default_factory=dict)
+
+    @cached_property
+    def session(self) -> Session:
+        return Session(self.graph, self.scene, profile=self.profile)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "session"}
+
+    def prepare(self, inputs: Iterable[Input]) -> None:
+        """Find what would stop every input, before any is started."""
+        for node, kind in self.graph.inputs():
+            if kind.name != "Image" and not kind.supplied:
+                raise UsageError(
+                    f'a run feeds pictures, but the input "{node.path}" is {kind.name}.'
+                )
+        for still in {item.is_picture for item in inputs}:
+            for name, wire in self.graph.outputs.items():
+                series = self._is_series(name, still)
+                try:
+                    self._writers[name, series] = find_writer(self.graph.kind(wire), series=series)
+                except UsageError as error:
+                    raise UsageError(f'"{name}" cannot be saved: {error}') from None
+        try:
+            self.session.begin(self.graph.outputs)
+        except TectumError as error:
+            raise UsageError(describe(error)) from error
+
+    def do(self, task: Task, progress: Progress) -> Done:
+        record = Record(str(task.input.path), task.input.name)
+        self.session.scheduler.seconds.clear()
+        try:
+            stage = Path(tempfile.mkdtemp(dir=self.staging))
+            with closing(task.input.open(self.fps)) as footage:
+                self._play(task, footage, record, stage, progress)
+        except (MemoryFileError, WriteError):
+            raise
+        except Exception as error:
+            return Done(failed(record, error))
+        record.profile = dict(self.session.scheduler.seconds)
+        return Done(record, stage)
+
+    def write_run_values(self, stage: Path) -> None:
+        for name, value in self.session.scheduler.end_run().items():
+            if name in self.graph.outputs:
+                self._write_one(name, value, stage / name, InputInfo(0, 0, 0))
+
+    def _play(
+        self, task: Task, footage: Footage, record: Record, stage: Path, progress: Progress
+    ) -> None:
+        session, outputs = self.session, self.graph.outputs
+        extras = {EXTRA + n: w for n, w in self.graph.report.items() if task.shown}
+        session.begin(outputs | extras, frozen=task.known)
+        record.width, record.height = footage.size
+        digest = Digest(session, footage, stage, record, shown=task.shown)
+        info = InputInfo(*footage.size, footage.rate, digest.picture)
+        paths = {n: stage / n / task.input.name for n in outputs if self._rhythm(n) < Rhythm.RUN}
+        series = [name for name in paths if self._is_series(name, footage.still)]
+        with ExitStack() as stack:
+            stack.enter_context(closing(digest))
+            pipes: dict[str, Behind[tuple[Clock, Any]]] = {}
+            for name in series:
+                write = partial(self._write_series, name, paths[name], info)
+                pipes[name] = Behind(
+                    write, 8 if self._writers[name, True].suffix == ".mkv" else 256
+                )
+                stack.callback(pipes[name].close)
+            truths = task.truth(footage) if task.truth else None
+            for moment in stack.enter_context(closing(session.play(footage, truths))):
+                for name, pipe in pipes.items():
+                    pipe.put((moment.clock, moment.values[name]))
+                digest.add(moment)
+                if footage.expected and not moment.clock.frame % 32:
+                    progress(min(1, moment.clock.time / footage.expected))
+            final = moment.values | session.results
+            digest.finish(final)
+        for name in paths.keys() - series:
+            self._write_one(name, final[name], paths[name], info)
+        complete(record, footage)
+
+    def _rhythm(self, name: str) -> Rhythm:
+        return self.session.rhythm(self.graph.outputs[name])
+
+    def _is_series(self, name: str, still: bool) -> bool:
+        single = still and timing_of(self.graph).repeat == 1
+        return self._rhythm(name) is Rhythm.FRAME and not single
+
+    def _deliver(self, name: str, value: Any, info: InputInfo) -> Any:
+        size = (info.width, info.height) if info.width else None
+        kind = self.graph.kind(self.graph.outputs[name])
+        return deliver(kind, value, size, video_graph=self.session.video_graph)
+
+    def _write_series(self, name: str, path: Path, info: InputInfo, series: Series) -> None:
+        delivered = ((clock, self._deliver(name, value, info)) for clock, value in series)
+        _write(self._writers[name, True], path, delivered, info)
+
+    def _write_one(self, name: str, value: Any, path: Path, info: InputInfo) -> None:
+        writer, value = self._writers[name, False], self._deliver(name, value, info)
+        _write(writer, path, [(Clock(0, 0.0, 1.0), value)] if writer.series else value, info)
+
+
+def _write(writer: Writer, path: Path, value: Any, info: InputInfo) -> None:
+    try:
+        path.parent.mkdir(exist_ok=True)
+        writer.write(path.with_name(path.name + writer.suffix), value, info)
+    except OSError as error:
+        raise WriteError(f"{path.name} cannot be written: {error.strerror or error}.") from error
+
+
+def describe(error: BaseException) -> str:
+    """One line: what went wrong, and in which node and frame."""
+    text = str(error) if isinstance(error, TectumError) else f"{type(error).__name__}: {error}"
+    notes = getattr(error, "__notes__", ())
+    return f"{' '.join(notes)}: {text}" if notes else text
+
+
+def failed(record: Record, error: Exception) -> Record:
+    record.status, record.events, record.page = "failed", [], {}
+    record.message = f"{Path(record.path).name}: {describe(error)}"
+    if not isinstance(error, TectumError):
+        error.add_note(f"of the input {record.path}")
+        record.traceback = "".join(traceback.format_exception(error))
+    return record
+
+
+def complete(record: Record, footage: Footage) -> None:
+    record.status = "partial" if footage.problem else "ok"
+    record.message = footage.problem and f"{Path(record.path).name}: {footage.problem}"
+    record.frames, record.seconds = footage.count, round(footage.seconds, 6)
+    record.width, record.height = footage.size
+    record.started = footage.started.isoformat() if footage.started else None

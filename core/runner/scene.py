@@ -1,0 +1,159 @@
+"""A memory file: what a graph's nodes have learned of one scene."""
+
+import hashlib
+import json
+import uuid
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import BaseModel, ValidationError
+
+from tectum.errors import InputError, MemoryFileError, UsageError
+from tectum.graph.flat import FlatGraph, saved_name
+from tectum.graph.memory import Memory
+from tectum.media.archive import read_archive, write_archive
+from tectum.media.files import exclusive, stamp
+from tectum.values.arrays import ImageOptions, Size
+
+FORMAT_VERSION = 1
+ASPECT_TOLERANCE = 0.02
+
+
+class _Grid(BaseModel):
+    size: int | None  # the input's option
+    width: int
+    height: int
+
+
+class _Header(BaseModel):
+    id: str
+    nodes: dict[str, str]  # path -> type
+    grids: dict[str, _Grid] = {}
+    learned: list[str] = []  # digests of the finished inputs
+
+
+def digest(data: Any) -> str:
+    return hashlib.sha256(json.dumps(data, default=str).encode()).hexdigest()[:32]
+
+
+class Scene:
+    """Each input works on a copy, which is kept only if the input is finished."""
+
+    def __init__(self, graph: FlatGraph, path: Path | None = None, *, frozen: bool = False) -> None:
+        self.path, self.frozen = path, frozen
+        self._types = {n.path: n.type.name for n in graph.stages() if n.type.contract.memory}
+        self._memories = {node: Memory() for node in self._types}
+        self._header = _Header(id=uuid.uuid4().hex, nodes=self._stored_types())
+        self._learned: set[str] = set()
+        self._grids: dict[str, _Grid] = {}
+        self._stamp: list[Any] = []
+        self._unsaved = False
+        if path is not None and not self._types:
+            warnings.warn(f"no node of {graph.name} learns, so {path} holds nothing", stacklevel=1)
+        self.refresh()
+
+    @property
+    def identity(self) -> Any:
+        """Results made with a memory of the same identity need not be made again."""
+        return self._stamp if self.frozen else self._header.id
+
+    def has_learned(self, key: str) -> bool:
+        return key in self._learned
+
+    def borrow(self, *, frozen: bool = False) -> dict[str, Memory]:
+        self._grids = dict(self._header.grids)
+        frozen |= self.frozen
+        return {node: memory.clone(frozen=frozen) for node, memory in self._memories.items()}
+
+    def keep(self, memories: Mapping[str, Memory], key: str | None = None) -> None:
+        if self.frozen or any(memory.frozen for memory in memories.values()):
+            return
+        self._unsaved |= key is not None or not all(
+            _same(memory, self._memories[node]) for node, memory in memories.items()
+        )
+        self._memories, self._header.grids = dict(memories), self._grids
+        if key is not None:
+            self._learned.add(key)
+
+    def grid(self, name: str, options: ImageOptions, size: Size) -> Size:
+        """The working size of a video input: that of the scene's first, if the aspect agrees."""
+        width, height = options.fit(size)
+        if not self._types:
+            return width, height
+        grid = self._grids.setdefault(name, _Grid(size=options.size, width=width, height=height))
+        if grid.size != options.size:
+            raise MemoryFileError(
+                f"{self.path} was learned with {name}.size={grid.size}, not {options.size}."
+            )
+        if abs(size[0] * grid.height / (size[1] * grid.width) - 1) > ASPECT_TOLERANCE + 1 / height:
+            raise InputError(
+                f"its aspect ratio ({size[0]}x{size[1]}) is not that of the scene in the memory "
+                f"({grid.width}x{grid.height}): use a memory file for each camera"
+            )
+        return grid.width, grid.height
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """While learning, keep other runs from the file, and start from what it holds now."""
+        if self.path is None or self.frozen:
+            yield
+            return
+        real = self.path.resolve()
+        with exclusive(real.with_name(f".{real.name}.lock"), self.path):
+            self.refresh()
+            yield
+
+    def save(self) -> None:
+        if self.path is None or not self._unsaved:
+            return
+        self._header.learned = sorted(self._learned)
+        arrays = {
+            f"{saved_name(node)}:{name}": array
+            for node, memory in self._memories.items()
+            for name, array in memory.items()
+        }
+        write_archive(self.path, "memory", FORMAT_VERSION, self._header.model_dump(), arrays)
+        self._stamp, self._unsaved = stamp(self.path), False
+
+    def refresh(self) -> None:
+        path = self.path
+        if path is None or not (path.exists() or self.frozen) or stamp(path) == self._stamp:
+            return
+        try:
+            stored, arrays = read_archive(path, "memory", FORMAT_VERSION)
+            header = _Header.model_validate(stored)
+        except UsageError as error:
+            raise MemoryFileError(str(error)) from error
+        except ValidationError as error:
+            raise MemoryFileError(f"{path} is damaged: its header is not whole.") from error
+        if header.nodes != self._stored_types():
+            raise MemoryFileError(
+                f"{path} does not fit this graph: it holds the memory of {_listed(header.nodes)}, "
+                f"and the graph learns in {_listed(self._stored_types())}."
+            )
+        self._header, self._learned, self._stamp = header, set(header.learned), stamp(path)
+        for node in self._types:
+            prefix = f"{saved_name(node)}:"
+            own = {k.removeprefix(prefix): v for k, v in arrays.items() if k.startswith(prefix)}
+            self._memories[node] = Memory(own)
+
+    def _stored_types(self) -> dict[str, str]:
+        return {saved_name(node): name for node, name in self._types.items()}
+
+
+def open_scene(graph: FlatGraph, memory: str | Path | None, frozen: bool) -> Scene | None:
+    if memory is None and frozen:
+        raise UsageError("--frozen needs --memory FILE, the memory to use without learning.")
+    return None if memory is None else Scene(graph, Path(memory), frozen=frozen)
+
+
+def _same(a: Memory, b: Memory) -> bool:
+    return a.keys() == b.keys() and all(np.array_equal(a[name], b[name]) for name in a)
+
+
+def _listed(nodes: Mapping[str, str]) -> str:
+    return ", ".join(f'"{path}" ({name})' for path, name in nodes.items()) or "no node"

@@ -1,0 +1,77 @@
+"""Time, and what happens in it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Annotated, Any, ClassVar, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tectum.graph.kinds import Kind
+
+Box: TypeAlias = tuple[float, float, float, float]  # x0, y0, x1, y1
+
+
+@dataclass(frozen=True, slots=True)
+class Clock:
+    """When a frame was taken. A graph that takes a Clock is a video graph."""
+
+    supplied: ClassVar[bool] = True
+
+    frame: int  # from 0
+    time: float  # seconds since the input's first frame
+    dt: float  # seconds since the last frame that was analysed; always above 0
+    live: bool = False
+
+
+@dataclass(frozen=True)
+class Event:
+    """A stretch of time in which something unusual happened."""
+
+    start: float
+    end: float
+    score: float
+    box: Box  # around the whole event
+    reasons: tuple[str, ...]
+    #: The time of the highest score.
+    peak: float = 0.0
+    #: What is usual at the event's place, in words.
+    usual: str = ""
+    #: Where it was over time, as (time, box).
+    path: tuple[tuple[float, Box], ...] = field(default=(), repr=False)
+    #: A JPEG of the frame at the peak.
+    thumbnail: bytes = field(default=b"", repr=False)
+
+    def in_pixels(self, width: int, height: int) -> Self:
+        def scaled(box: Box) -> Box:
+            return box[0] * width, box[1] * height, box[2] * width, box[3] * height
+
+        path = tuple((time, scaled(box)) for time, box in self.path)
+        return replace(self, box=scaled(self.box), path=path)
+
+    def to_data(self) -> dict[str, Any]:
+        return {
+            "start": round(self.start, 3),
+            "end": round(self.end, 3),
+            "score": float(f"{self.score:.4g}"),
+            "box": [round(edge, 1) for edge in self.box],
+            "reasons": list(self.reasons),
+            "peak": round(self.peak, 3),
+        }
+
+
+def _events_fault(value: Any) -> str | None:
+    fits = isinstance(value, list | tuple) and all(isinstance(item, Event) for item in value)
+    return None if fits else "it is not a list of Event"
+
+
+Events: TypeAlias = Annotated[Sequence[Event], Kind("Events", _events_fault)]
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """One quantity over an input's time."""
+
+    label: str
+    times: NDArray[np.float64]
+    values: NDArray[np.float64]

@@ -1,0 +1,1 @@
+"""The built-in nodes: a package for each namespace, registered like any plugin's."""

@@ -1,0 +1,5 @@
+"""Operations on whole pictures."""
+
+from . import smoothing
+
+__all__ = ["smoothing"]

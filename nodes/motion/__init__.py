@@ -1,0 +1,5 @@
+"""From masks to blobs, and motion by tile."""
+
+from . import blobs, tiles
+
+__all__ = ["blobs", "tiles"]

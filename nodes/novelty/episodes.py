@@ -1,0 +1,41 @@
+"""An event while it is still going on."""
+
+from dataclasses import dataclass, field
+
+from tectum import Box, Event, Image, thumbnail
+
+PATH_POINTS = 200
+
+
+def union(a: Box, b: Box) -> Box:
+    return min(a[0], b[0]), min(a[1], b[1]), max(a[2], b[2]), max(a[3], b[3])
+
+
+@dataclass
+class Episode:
+    start: float
+    box: Box
+    end: float = 0.0
+    score: float = -1.0
+    peak: float = 0.0
+    path: list[tuple[float, Box]] = field(default_factory=list)
+    _view: tuple[Image, Box] | None = None
+    _spacing: float = 0.0
+
+    def extend(self, time: float, box: Box, score: float, image: Image | None) -> bool:
+        """Add a sighting, and say whether it is the best so far."""
+        self.end, self.box = time, union(self.box, box)
+        if not self.path or time >= self.path[-1][0] + self._spacing:
+            self.path.append((time, box))
+        if len(self.path) > PATH_POINTS:
+            self.path, self._spacing = self.path[::2], 2 * (time - self.start) / PATH_POINTS
+        if score <= self.score:
+            return False
+        self.score, self.peak = score, time
+        self._view = None if image is None else (image, box)
+        return True
+
+    def close(self, reasons: tuple[str, ...], usual: str = "") -> Event:
+        picture = thumbnail(*self._view) if self._view else b""
+        when, path = (self.start, self.end), tuple(self.path)
+        return Event(*when, self.score, self.box, reasons, self.peak, usual, path, picture)

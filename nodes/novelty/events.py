@@ -1,0 +1,58 @@
+"""Events from a map of novelty."""
+
+from dataclasses import field
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from tectum import Clock, Event, Events, Fraction, Image, Map, NonNegative, node
+from tectum.nodes.novelty.episodes import Episode
+
+
+class Closed(NamedTuple):
+    closed: Events  # those that ended at this frame
+
+
+class Ranked(NamedTuple):
+    ranked: Events  # all of the input's, best first
+
+
+@node("novelty.events")
+class NovelStretches:
+    """An event for each stretch of time in which `min_area` of the frame is over `threshold`.
+
+    Pauses of up to `gap` seconds are bridged. The score is the highest mean novelty of a frame.
+    """
+
+    threshold: Fraction = 0.7
+    min_area: Fraction = 0.003
+    gap: NonNegative = 1.0
+    min_length: NonNegative = 0.4
+    _open: Episode | None = field(default=None, init=False)
+    _area: float = field(default=0.0, init=False)
+    _events: list[Event] = field(default_factory=list, init=False)
+
+    def __call__(self, novelty: Map, clock: Clock, image: Image | None = None) -> Closed:
+        over = self._open is not None and clock.time - clock.dt > self._open.end + self.gap
+        closed = self._close() if over else []
+        novel = (novelty > self.threshold).view(np.uint8)
+        area = cv2.countNonZero(novel) / novel.size
+        if area and area >= self.min_area:
+            (x, y, w, h), (rows, columns) = cv2.boundingRect(novel), novel.shape
+            box = x / columns, y / rows, (x + w) / columns, (y + h) / rows
+            self._open = self._open or Episode(clock.time, box)
+            if self._open.extend(clock.time, box, float(novelty.sum()) / novelty.size, image):
+                self._area = area
+        return Closed(closed)
+
+    def end_input(self) -> Ranked:
+        self._close()
+        return Ranked(sorted(self._events, key=lambda event: -event.score))
+
+    def _close(self) -> list[Event]:
+        episode, self._open = self._open, None
+        if episode is None or episode.end - episode.start < self.min_length:
+            return []
+        self._events.append(episode.close((f"unfamiliar in {self._area:.1%} of the frame",)))
+        return self._events[-1:]

@@ -1,0 +1,5 @@
+"""Following objects from frame to frame."""
+
+from . import nearest
+
+__all__ = ["nearest"]
