@@ -42,13 +42,7 @@ class Setting:
 
 def settings_from(entries: Mapping[str, Located]) -> list[Setting]:
     """Swaps come first, since they drop the parameters of the old type."""
-    settings = []
-    for key, given in entries.items():
-        if "." not in key and isinstance(given.value, Mapping):
-            inner = {f"{key}.{k}": Located(v, given.where) for k, v in given.value.items()}
-            settings += settings_from(inner)
-        else:
-            settings.append(Setting(tuple(key.split(".")), given, key.startswith("*")))
+    settings = [Setting(tuple(k.split(".")), v, k.startswith("*")) for k, v in entries.items()]
     return sorted(settings, key=lambda setting: (len(setting.key), not setting.pattern))
 
 
@@ -162,7 +156,12 @@ def _apply(name: str, member: Member, settings: list[Setting]) -> list[Setting]:
     inner: list[Setting] = []
     for setting in settings:
         matches = fnmatchcase(name, setting.key[0])
-        if matches and setting.swaps:
+        if matches and setting.swaps and isinstance(nested := setting.given.value, Mapping):
+            inner += settings_from(
+                {str(k): Located(nested[k], setting.given.where) for k in nested}
+            )
+            setting.hits.append(name)
+        elif matches and setting.swaps:
             if member.use is None or member.use.value != setting.given.value:
                 inner = [earlier for earlier in inner if earlier.key[0].startswith("*")]
             member.swap(setting.given)

@@ -1,6 +1,6 @@
 """Compiles a flat graph into steps that read and write numbered slots."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -134,6 +134,15 @@ class Plan:
                 step.needs.append(source.step)
 
 
+def _comparable(value: Any) -> Hashable:
+    """A default of 2 and a given 2.0 are the same parameter."""
+    if isinstance(value, dict):
+        return tuple((key, _comparable(item)) for key, item in value.items())
+    if isinstance(value, list | tuple):
+        return tuple(map(_comparable, value))
+    return value if isinstance(value, Hashable) else id(value)
+
+
 def _identical(order: list[FlatNode]) -> list[list[FlatNode]]:
     """Group nodes with the same type, parameters and ancestry, keeping their order.
 
@@ -150,7 +159,7 @@ def _identical(order: list[FlatNode]) -> list[list[FlatNode]]:
                 for port, wire in sorted(node.wires.items())
             )
             name = node.path.rpartition("|")[2] if isinstance(node.type, InputType) else ""
-            key = (node.type.name, name, repr(node.parameters), sources)
+            key = (node.type.name, name, _comparable(node.parameters), sources)
             now[node.path] = numbers.setdefault(key, len(numbers))
         if now == before:
             break

@@ -20,13 +20,14 @@ class Ranked(NamedTuple):
 
 @node("novelty.events")
 class NovelStretches:
-    """An event for each stretch of time in which `min_area` of the frame is over `threshold`.
+    """An event for each stretch of time in which a patch of the map is over `threshold`.
 
-    Pauses of up to `gap` seconds are bridged. The score is the highest mean novelty of a frame.
+    The patch must cover `min_area` of the frame. Pauses of up to `gap` seconds are bridged.
+    The score is the highest mean novelty of a frame.
     """
 
     threshold: Fraction = 0.7
-    min_area: Fraction = 0.003
+    min_area: Fraction = 0.005
     gap: NonNegative = 1.0
     min_length: NonNegative = 0.4
     _open: Episode | None = field(default=None, init=False)
@@ -37,13 +38,16 @@ class NovelStretches:
         over = self._open is not None and clock.time - clock.dt > self._open.end + self.gap
         closed = self._close() if over else []
         novel = (novelty > self.threshold).view(np.uint8)
-        area = cv2.countNonZero(novel) / novel.size
-        if area and area >= self.min_area:
-            (x, y, w, h), (rows, columns) = cv2.boundingRect(novel), novel.shape
+        least, rows, columns = max(1, self.min_area * novel.size), *novel.shape
+        if cv2.countNonZero(novel) < least:
+            return Closed(closed)
+        patches = cv2.connectedComponentsWithStats(novel)[2][1:]
+        x, y, w, h, count = patches[patches[:, cv2.CC_STAT_AREA].argmax()].tolist()
+        if count >= least:
             box = x / columns, y / rows, (x + w) / columns, (y + h) / rows
             self._open = self._open or Episode(clock.time, box)
             if self._open.extend(clock.time, box, float(novelty.sum()) / novelty.size, image):
-                self._area = area
+                self._area = count / novel.size
         return Closed(closed)
 
     def end_input(self) -> Ranked:

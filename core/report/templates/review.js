@@ -19,6 +19,15 @@ function visit(card) {
 }
 
 slider.addEventListener("input", filter);
+for (const video of document.querySelectorAll(".event video")) {
+  // The controls would hide the thumbnail, so they appear once the clip plays.
+  video.addEventListener("play", () => (video.controls = true));
+  video.addEventListener("click", (click) => {
+    if (video.controls) return;
+    click.preventDefault();
+    visit(video.closest(".event"));
+  });
+}
 for (const mark of marks) mark.addEventListener("click", () => visit(cards[mark.dataset.index]));
 document.addEventListener("keydown", (press) => {
   const step = { j: 1, ArrowRight: 1, k: -1, ArrowLeft: -1 }[press.key];

@@ -1,0 +1,108 @@
+"""Rendered pictures and footage whose truth is known."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from tectum.media.encoder import Encoder
+
+
+@dataclass
+class Pass:
+    """A textured object that crosses the frame. Speeds are in frame widths a second."""
+
+    start: float
+    y: float = 0.7
+    speed: float = 0.3
+    size: float = 0.12
+    colour: tuple = (205, 210, 220)
+    halt: float = 0  # seconds spent standing half way
+
+    def centre(self, time):
+        since = time - self.start - (0.5 + self.size) / abs(self.speed)
+        return 0.5 + self.speed * (since - min(max(since, 0), self.halt)), self.y
+
+
+def backdrop(size, seed=0):
+    noise = np.random.default_rng(seed).normal(0, 9, (30, 40, 1)) + np.array([85, 95, 80])
+    return cv2.resize(noise, size, interpolation=cv2.INTER_CUBIC).clip(0, 255).astype(np.uint8)
+
+
+def traffic(passes, seconds, fps=10, size=(160, 120), noise=1.0, seed=0):
+    ground, random = backdrop(size, seed), np.random.default_rng(seed)
+    pattern = cv2.resize(random.uniform(0.7, 1.1, (3, 4)), (64, 48))[..., None]
+    grain = random.normal(0, noise, (8, *ground.shape)).astype(np.float32)
+    for index in range(round(seconds * fps)):
+        frame = ground.astype(np.float32)
+        for one in passes:
+            x, y = one.centre(index / fps)
+            if -one.size < x < 1 + one.size:
+                scale = one.size * size[0] / 64
+                shift = x * size[0] - 32 * scale, y * size[1] - 24 * scale
+                move = np.array([[scale, 0, shift[0]], [0, scale, shift[1]]])
+                sprite = np.dstack([pattern * one.colour, np.ones((48, 64))]).astype(np.float32)
+                laid = cv2.warpAffine(sprite, move, size)
+                frame = frame * (1 - laid[..., 3:]) + laid[..., :3]
+        yield (frame + grain[random.integers(8)]).clip(0, 255).astype(np.uint8)
+
+
+def save_video(path, frames, fps):
+    frames = list(frames)
+    with Encoder(Path(path), frames[0].shape[1::-1], fps) as video:
+        for index, frame in enumerate(frames):
+            video.add(frame, index / fps)
+    return Path(path)
+
+
+def save_picture(path, rgb):
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    cv2.imwrite(str(path), rgb[..., ::-1] if rgb.ndim == 3 else rgb)
+    return Path(path)
+
+
+def spot(x=0.3, y=0.6, size=(160, 120), colour=(230, 40, 40)):
+    picture = backdrop(size)
+    cv2.circle(picture, (round(x * size[0]), round(y * size[1])), size[0] // 16, colour, -1)
+    return picture
+
+
+def search_array(kind, seed, size=(640, 480)):
+    """A jittered grid of like items with one odd one. Gives the picture and the odd one's centre."""
+    random = np.random.default_rng(seed)
+    columns, rows = random.choice([(6, 5), (7, 5), (8, 6)])
+    ground = int(random.choice([0, 110, 255]))
+    ink = (30,) * 3 if ground == 255 else (235,) * 3
+    picture = np.full((size[1], size[0], 3), ground, np.uint8)
+    cell = np.array(size) / (columns + 1, rows + 1)
+    pairs = [
+        ((40, 170, 40), (220, 40, 40)),
+        ((220, 40, 40), (40, 170, 40)),
+        ((60, 80, 230), (220, 200, 30)),
+    ]
+    usual, rare = pairs[random.integers(3)]
+    odd, angle, reach = random.integers(columns * rows), random.uniform(0, np.pi), 0.3 * cell.min()
+    for index in range(columns * rows):
+        centre = (
+            np.array([index % columns, index // columns]) + 1 + random.uniform(-0.08, 0.08, 2)
+        ) * cell
+        turn = angle + np.pi / 2 * (kind == "orientation" and index == odd)
+        along = np.linspace(-1, 1, 15)
+        bend = 0.9 * (along**2 - 0.5) * (kind == "curvature" and index == odd)
+        points = centre + reach * (
+            np.outer(along, [np.cos(turn), np.sin(turn)])
+            + np.outer(bend, [-np.sin(turn), np.cos(turn)])
+        )
+        colour = (rare if index == odd else usual) if kind == "colour" else ink
+        width = max(2, round(reach * (0.5 if kind == "colour" else 0.3)))
+        cv2.polylines(
+            picture, [np.rint(points * 16).astype(np.int32)], False, colour, width, cv2.LINE_AA, 4
+        )
+        if index == odd:
+            target = centre
+    return picture, target, cell.min() * 0.6
+
+
+def peak(values):
+    return np.array(np.unravel_index(values.argmax(), values.shape)[::-1])
