@@ -5,17 +5,20 @@ from .graph.memory import Memory
 from .graph.nodes import Lazy, node
 from .kernels import kernel
 from .media.archive import read_archive, write_archive
-from .media.writers import InputInfo, Writer
+from .media.files import write_csv
+from .media.tables import read_mot
+from .media.writers import InputInfo, Writer, write_picture
 from .model import Model, load
 from .runner.batch import run
 from .values.arrays import Image, Map, Maps, Mask, resize, to_grey, to_rgb, to_unit_range
 from .values.geometry import Boxes, Tracks
-from .values.painting import thumbnail
+from .values.painting import PALETTE, outline, thumbnail
 from .values.quantities import Count, Fraction, NonNegative, Positive, Seconds
 from .values.temporal import Box, Clock, Curve, Event, Events
 from .values.truth import Truth
 
 __all__ = [
+    "PALETTE",
     "Box",
     "Boxes",
     "Clock",
@@ -48,7 +51,9 @@ __all__ = [
     "kernel",
     "load",
     "node",
+    "outline",
     "read_archive",
+    "read_mot",
     "resize",
     "run",
     "thumbnail",
@@ -56,4 +61,6 @@ __all__ = [
     "to_rgb",
     "to_unit_range",
     "write_archive",
+    "write_csv",
+    "write_picture",
 ]

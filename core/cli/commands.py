@@ -6,7 +6,17 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option, Typer
 
-from tectum.cli.options import Fps, Graph, Inputs, Out, Plugin, Set, Workers, parse_settings
+from tectum.cli.options import (
+    Fps,
+    Graph,
+    Inputs,
+    Out,
+    Plugin,
+    Set,
+    TruthPath,
+    Workers,
+    parse_settings,
+)
 from tectum.errors import UsageError
 
 app = Typer(
@@ -34,6 +44,7 @@ def run(
     ] = None,
     frozen: Annotated[bool, Option("--frozen", help="Use the memory; learn nothing.")] = False,
     fps: Fps = None,
+    truth: TruthPath = None,
     plugin: Plugin = None,
     workers: Workers = None,
     clips: Annotated[int, Option(metavar="N", min=0, help="Cut clips of the N best events.")] = 24,
@@ -53,6 +64,7 @@ def run(
             memory=memory,
             frozen=frozen,
             fps=fps,
+            truth=truth,
             plugins=plugin or (),
             workers=workers,
             profile=profile,

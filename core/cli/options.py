@@ -22,6 +22,9 @@ Set = Annotated[
 Plugin = Annotated[
     list[Path] | None, Option("--plugin", metavar="FILE.py", help="Load nodes from a Python file.")
 ]
+TruthPath = Annotated[
+    Path | None, Option("--truth", metavar="PATH", help="Fixations, masks, labels or tracks.")
+]
 Fps = Annotated[float | None, Option(metavar="N", help="The rate of inputs that carry no clock.")]
 Workers = Annotated[
     int | None,

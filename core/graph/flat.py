@@ -30,7 +30,10 @@ class InputType(NodeType):
 
 
 class GatherType(NodeType):
-    """Joins several wires into one mapping, for a port wired as `{name: source, ...}`."""
+    """Joins several wires into one mapping, for a port wired as `{name: source, ...}`.
+
+    A source that is a mapping already gives NAME.KEY, or just KEY under the name "".
+    """
 
     def __init__(self, kind: Kind, parts: dict[str, Kind]) -> None:
         super().__init__(f"{kind.name}({', '.join(parts)})", partial(_gather, tuple(parts)))
@@ -42,7 +45,7 @@ def _gather(names: tuple[str, ...], *values: Any) -> dict[str, Any]:
     gathered: dict[str, Any] = {}
     for name, value in zip(names, values, strict=True):
         if isinstance(value, Mapping):
-            gathered |= {f"{name}.{key}": item for key, item in value.items()}
+            gathered |= {f"{name}.{key}" if name else key: item for key, item in value.items()}
         else:
             gathered[name] = value
     return gathered

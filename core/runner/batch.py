@@ -3,6 +3,7 @@
 import json
 import tempfile
 import time
+import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -20,7 +21,10 @@ from tectum.runner.job import Done, Job, Task, WriteError, failed
 from tectum.runner.loading import Paths, as_list, check_rate, load_graph
 from tectum.runner.provenance import files_read, recipe, versions
 from tectum.runner.scene import digest, open_scene
+from tectum.runner.session import takes_truth
 from tectum.runner.workers import default_workers, spread
+from tectum.truth.answers import Answer, Label
+from tectum.truth.matching import TruthSource
 
 SHOWN = 50  # inputs whose pictures are in the report
 #: Saving the memory between inputs may take this share of the time, so tiny inputs stay quick.
@@ -63,6 +67,7 @@ def run(
     memory: str | Path | None = None,
     frozen: bool = False,
     fps: float | None = None,
+    truth: str | Path | None = None,
     plugins: Paths = (),
     workers: int | None = None,
     profile: bool = False,
@@ -77,12 +82,16 @@ def run(
     folder = OutputFolder(Path(out))
     job = Job(flat, open_scene(flat, memory, frozen), folder.staging, fps, profile)
     items = find_inputs(as_list(inputs), video_graph=job.session.video_graph)
+    source = None if truth is None else TruthSource(Path(truth))
+    items = source.without_truth_files(items) if source else items
     if not items:
         raise UsageError("there are no inputs.")
     read = [file for item in items for file in item.pictures or [item.path]]
-    folder.protect([*read, *files_read(flat), *([Path(memory)] if memory else [])], flat.outputs)
+    answers = _answers(job, items, source)
+    read += [*files_read(flat), *(answer.file for answer in answers if answer)]
+    folder.protect([*read, *([Path(memory)] if memory else [])], flat.outputs)
     job.prepare(items)
-    tasks = [Task(item, shown=index < SHOWN) for index, item in enumerate(items)]
+    tasks = [Task(item, shown=i < SHOWN, truth=answers[i]) for i, item in enumerate(items)]
     try:
         with job.scene.held() if job.scene else nullcontext(), folder.held():
             folder.retract_summaries()
@@ -92,6 +101,20 @@ def run(
     except OSError as error:
         raise WriteError(f"the results cannot be written: {error}.") from error
     return Outcome(folder.root, records)
+
+
+def _answers(job: Job, items: list[Input], source: TruthSource | None) -> Sequence[Answer | None]:
+    """The truth that each input teaches. Without `--truth`, that is its subfolder's name."""
+    if not takes_truth(job.graph):
+        if source:
+            warnings.warn(f"no node of {job.graph.name} takes truth", stacklevel=1)
+        return [None] * len(items)
+    if source is None:
+        learning = job.scene is not None and not job.scene.frozen
+        return [Label(i.path, i.label) if i.label and learning else None for i in items]
+    if job.scene is None:
+        warnings.warn("without --memory, what --truth teaches is not kept", stacklevel=1)
+    return source.match(items)
 
 
 def write_manifest(folder: OutputFolder, head: dict[str, Any], records: list[Record]) -> None:
@@ -120,7 +143,7 @@ class _Batch:
     def work(self, tasks: list[Task], workers: int | None) -> list[Record]:
         self.watcher.start([task.input for task in tasks])
         records: dict[str, Record] = {}
-        keys = {task.input.name: digest(task.input.stamp()) for task in tasks}
+        keys = {task.input.name: task.key() for task in tasks}
         todo = []
         for task in tasks:
             name = task.input.name

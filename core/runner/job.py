@@ -2,7 +2,7 @@
 
 import tempfile
 import traceback
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -19,10 +19,10 @@ from tectum.report.digest import EXTRA, Digest
 from tectum.runner.delivery import deliver
 from tectum.runner.folder import Record
 from tectum.runner.pipes import Behind
-from tectum.runner.scene import Scene
+from tectum.runner.scene import Scene, digest
 from tectum.runner.session import Session, timing_of
+from tectum.truth.answers import Answer
 from tectum.values.temporal import Clock
-from tectum.values.truth import Truth
 
 Progress = Callable[[float], None]
 
@@ -33,8 +33,11 @@ class Task(NamedTuple):
     shown: bool = True
     #: The memory has it already, so it is scored but not learned again.
     known: bool = False
-    #: Makes its truth, frame by frame.
-    truth: Callable[[Footage], Iterator[Truth]] | None = None
+    truth: Answer | None = None
+
+    def key(self) -> str:
+        """Stands for this input, with this truth, in a memory's list of what it has learned."""
+        return digest(self.input.stamp() + (self.truth.stamp() if self.truth else []))
 
 
 class Done(NamedTuple):
@@ -110,12 +113,12 @@ class Job:
         extras = {EXTRA + n: w for n, w in self.graph.report.items() if task.shown}
         session.begin(outputs | extras, frozen=task.known)
         record.width, record.height = footage.size
-        digest = Digest(session, footage, stage, record, shown=task.shown)
-        info = InputInfo(*footage.size, footage.rate, digest.picture)
+        summary = Digest(session, footage, stage, record, shown=task.shown)
+        info = InputInfo(*footage.size, footage.rate, summary.picture)
         paths = {n: stage / n / task.input.name for n in outputs if self._rhythm(n) < Rhythm.RUN}
         series = [name for name in paths if self._is_series(name, footage.still)]
         with ExitStack() as stack:
-            stack.enter_context(closing(digest))
+            stack.enter_context(closing(summary))
             pipes: dict[str, Behind[tuple[Clock, Any]]] = {}
             for name in series:
                 write = partial(self._write_series, name, paths[name], info)
@@ -127,11 +130,11 @@ class Job:
             for moment in stack.enter_context(closing(session.play(footage, truths))):
                 for name, pipe in pipes.items():
                     pipe.put((moment.clock, moment.values[name]))
-                digest.add(moment)
+                summary.add(moment)
                 if footage.expected and not moment.clock.frame % 32:
                     progress(min(1, moment.clock.time / footage.expected))
             final = moment.values | session.results
-            digest.finish(final)
+            summary.finish(final)
         for name in paths.keys() - series:
             self._write_one(name, final[name], paths[name], info)
         complete(record, footage)

@@ -34,6 +34,10 @@ def is_video_graph(graph: FlatGraph) -> bool:
     return any(kind.name == "Clock" for _, kind in graph.inputs())
 
 
+def takes_truth(graph: FlatGraph) -> bool:
+    return any(kind.name == "Truth" for _, kind in graph.inputs())
+
+
 class Session:
     def __init__(
         self, graph: FlatGraph, scene: Scene | None = None, *, profile: bool = False

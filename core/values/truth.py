@@ -6,8 +6,11 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from tectum.values.arrays import Map, Mask
+from tectum.values.arrays import Map, Mask, resize
 from tectum.values.geometry import Tracks
+
+#: One degree of visual angle, as a share of the longest side, in a usual eye-tracking set-up.
+DEGREE = 0.03
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,3 +26,15 @@ class Truth:
     scored: Mask | None = None  # where `mask` is known, if not everywhere
     abnormal: bool | None = None
     tracks: Tracks | None = None
+
+    def attention(self, shape: tuple[int, ...]) -> Map | None:
+        """Where attention should go, at this shape: the fixations smoothed, or else the mask."""
+        if self.fixations is None:
+            known = self.mask if self.density is None else self.density
+            return None if known is None else resize(known.astype(np.float32), shape)
+        sigma = DEGREE * max(shape)
+        down, across = (
+            np.exp(-0.5 * (((np.arange(n) + 0.5)[:, None] - n * places) / sigma) ** 2)
+            for n, places in zip(shape, self.fixations.T[::-1], strict=True)
+        )
+        return np.asarray(down.astype(np.float32) @ across.T.astype(np.float32))

@@ -1,5 +1,5 @@
 """From masks to blobs, and motion by tile."""
 
-from . import blobs, tiles
+from . import blobs, energy, tiles
 
-__all__ = ["blobs", "tiles"]
+__all__ = ["blobs", "energy", "tiles"]

@@ -1,11 +1,12 @@
 """How used each tile is to what it sees (Burlone 2006, Eq. 13 and 15)."""
 
+import math
 from dataclasses import field
 from typing import NamedTuple
 
 import numpy as np
 
-from tectum import Clock, Curve, Fraction, Map, Positive, node
+from tectum import Clock, Curve, Fraction, Map, Memory, Positive, Seconds, node, resize
 from tectum.nodes.novelty.pools import Exposure
 
 SNAPSHOTS = 800
@@ -32,6 +33,43 @@ def habituation(exposure: Exposure, *, rate: Positive = 90.0) -> Habituation:
     At the default rate, a quarter-second pass every 10 s reaches 0.8.
     """
     return _with_novelty(exposure, np.tanh(_merge_ratio(exposure) * np.float32(rate / 2)))
+
+
+@node("novelty.sigmoid_habituation")
+def sigmoid_habituation(exposure: Exposure, *, time_scale: Seconds = 60.0) -> Habituation:
+    """VENUS's curve, Eq. 13: full after a sighting, then fading, the slower the more was merged.
+
+    The printed H is doubled, to start from 1, and its t is idle time over `time_scale`.
+    """
+    decay = (1 - _merge_ratio(exposure)) * exposure.idle / np.float32(time_scale)
+    return _with_novelty(exposure, (1 - np.tanh(decay / 2)) * (exposure.age > 0))
+
+
+@node("novelty.running_average")
+class RunningAverage:
+    """VENUS's still habituation, Eq. 12: the average of earlier maps, and what exceeds it.
+
+    The default `time` is a weight of 0.98 at 29.97 frames a second.
+    """
+
+    time: Seconds = 1.65
+    memory: Memory
+
+    def __call__(self, saliency: Map, clock: Clock) -> Habituation:
+        seen = "average" in self.memory
+        average = self.memory.array("average", saliency.shape, np.float32)
+        if not seen:
+            average[:] = saliency
+        result = Habituation(average.copy(), np.maximum(saliency - average, 0))
+        if not self.memory.frozen:
+            average += -math.expm1(-clock.dt / self.time) * (saliency - average)
+        return result
+
+
+@node("novelty.combine")
+def combine(motion: Map, still: Map, *, still_weight: Fraction = 0.5) -> Map:
+    """Motion novelty plus a share of still novelty, up to 1, on the motion's tiles."""
+    return np.minimum(motion + np.float32(still_weight) * resize(still, motion.shape), 1)
 
 
 @node("novelty.mean")

@@ -22,6 +22,7 @@ class Exposure:
 
     merged: NDArray[np.float32]  # seconds for which it was seen
     age: NDArray[np.float32]  # seconds since it was first seen
+    idle: NDArray[np.float32]  # seconds since it was last seen
     present: NDArray[np.bool_]  # the tiles of which this speaks
 
 
@@ -53,11 +54,11 @@ class Pools:
     def __call__(self, motion: TileMotion, clock: Clock) -> Pooled:
         grid = motion.velocity.shape[:2]
         clusters = self.memory.array("clusters", (*grid, len(DIRECTIONS), self.capacity, 6))
-        first = self.memory.array("first", (*grid, 2))  # merged and born; 0 if it has none
+        first = self.memory.array("first", (*grid, 3))  # merged, born and used; 0 if none
         now = self.memory.array("now", (1,))
         if self._entry is None:
-            # For each cluster, (merged, age) at the start of the present pass; -1 outside one.
-            self._entry = np.full((*grid, len(DIRECTIONS), self.capacity, 2), -1.0)
+            # For each cluster, (merged, age, idle) at the start of the present pass; -1 outside one.
+            self._entry = np.full((*grid, len(DIRECTIONS), self.capacity, 3), -1.0)
             self._occupied = np.zeros(grid, np.bool_)
         dt = 0.0 if self.memory.frozen else clock.dt
         now += dt
@@ -65,8 +66,8 @@ class Pools:
         state = clusters, first, self._entry, self._occupied
         passing, standing = _pool(motion.velocity, *state, now[0], dt, *rules)
         return Pooled(
-            Exposure(passing[0], passing[1], self._occupied.copy()),
-            Exposure(standing[0], standing[1], first[..., 1] > 0),
+            Exposure(passing[0], passing[1], passing[2], self._occupied.copy()),
+            Exposure(standing[0], standing[1], standing[2], first[..., 1] > 0),
         )
 
 
@@ -93,8 +94,8 @@ def _pool(
     min_speed: float,
 ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
     rows, columns = occupied.shape
-    passing = np.zeros((2, rows, columns), np.float32)
-    standing = np.zeros((2, rows, columns), np.float32)
+    passing = np.zeros((3, rows, columns), np.float32)
+    standing = np.zeros((3, rows, columns), np.float32)
     for y in range(rows):
         for x in range(columns):
             vx, vy = velocity[y, x, 0], velocity[y, x, 1]
@@ -114,17 +115,20 @@ def _pool(
                         now,
                     )
                     if first[y, x, 1] == 0:
-                        first[y, x, 1] = now
+                        first[y, x, 1:] = now
                 elif k >= 0:
                     if held[k, 0] < 0:
                         held[k, 0], held[k, 1] = pool[k, MERGED], now - pool[k, BORN]
-                    passing[0, y, x], passing[1, y, x] = held[k, 0], held[k, 1]
+                        held[k, 2] = now - pool[k, USED]
+                    for i in range(3):
+                        passing[i, y, x] = held[k, i]
                     if dt > 0:
                         _merge(pool[k], speed, now, dt)
                         if pool[k, BORN] == first[y, x, 1]:
-                            first[y, x, 0] = pool[k, MERGED]
+                            first[y, x, 0], first[y, x, 2] = pool[k, MERGED], now
             occupied[y, x] = speed >= min_speed
             standing[0, y, x], standing[1, y, x] = first[y, x, 0], now - first[y, x, 1]
+            standing[2, y, x] = now - first[y, x, 2]
     return passing, standing
 
 

@@ -1,0 +1,97 @@
+"""Tables as spreadsheets save them, and MOTChallenge files."""
+
+import csv
+import math
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tectum.errors import UsageError
+
+HEADER_WITHIN = 20  # lines; titles may stand above it
+
+
+def _lines(path: Path) -> list[str]:
+    try:
+        return path.read_text(encoding="utf-8-sig").splitlines()
+    except UnicodeDecodeError:
+        raise UsageError(f'{path} is not UTF-8 text: save it as "CSV UTF-8".') from None
+    except OSError as error:
+        raise UsageError(f"{path} cannot be read: {error.strerror}.") from None
+
+
+def read_table(path: Path, columns: Sequence[str]) -> Iterator[tuple[str, list[str]]] | None:
+    """Each row's place and its cells in these columns, or None if the file has no such header."""
+    lines = _lines(path)
+    for start, line in enumerate(lines[:HEADER_WITHIN]):
+        for delimiter in ",;\t|":
+            header = _names(next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)))
+            if set(columns) <= set(header):
+                if twice := [name for name in columns if header.count(name) > 1]:
+                    raise UsageError(f'{path}:{start + 1}: the column "{twice[0]}" is there twice.')
+                return _rows(path, lines, start + 1, delimiter, header, columns)
+    return None
+
+
+def _names(cells: list[str]) -> list[str]:
+    return [re.sub(r"[\s-]+", "_", cell.strip().lower()) for cell in cells]
+
+
+def _rows(
+    path: Path,
+    lines: list[str],
+    start: int,
+    delimiter: str,
+    header: list[str],
+    columns: Sequence[str],
+) -> Iterator[tuple[str, list[str]]]:
+    reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True)
+    places = [header.index(name) for name in columns]
+    for row in reader:
+        cells, where = [cell.strip() for cell in row], f"{path}:{start + reader.line_num}"
+        if not any(cells) or (columns[0] in row[places[0] :][:1] and _names(cells) == header):
+            continue
+        if any(cells[len(header) :]):
+            raise UsageError(f"{where}: the row has more cells than the header.")
+        picked = [cells[place] if place < len(cells) else "" for place in places]
+        if "" in picked:
+            raise UsageError(f'{where}: "{columns[picked.index("")]}" is empty.')
+        yield where, picked
+
+
+def number(text: str, where: str) -> float:
+    """A decimal comma is accepted, except where it could as well be a thousands mark."""
+    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
+        options = f"{text.replace(',', '')} or {text.replace(',', '.')}"
+        raise UsageError(f'{where}: "{text}" could be {options}: write it as one of those.')
+    try:
+        value = float(text.replace(",", "."))
+    except ValueError:
+        value = math.nan
+    if not math.isfinite(value):
+        raise UsageError(f'{where}: "{text}" is not a number.')
+    return value
+
+
+def read_mot(path: Path) -> dict[int, NDArray[np.float64]]:
+    """Rows of (identity, x0, y0, x1, y1, confidence) in pixels, by frame, counted from 0."""
+    frames: dict[int, list[list[float]]] = {}
+    for index, line in enumerate(_lines(path), 1):
+        semicolons = ";" in line or "\t" in line
+        cells = [
+            c.strip('" ') for c in re.split(r"[;\t]" if semicolons else r" *, *| +", line.strip())
+        ]
+        if not any(cells) or line.startswith("#") or (not frames and cells[0].lower() == "frame"):
+            continue
+        where = f"{path}:{index}"
+        if len(cells) < 6:
+            raise UsageError(f"{where}: a row is frame, id, left, top, width, height, confidence.")
+        row = [number(cell, where) for cell in cells[:7]]
+        frame, identity, x, y, w, h, confidence = [*row, 1][:7]
+        if frame < 1 or frame % 1:
+            raise UsageError(f"{where}: frames are counted from 1, in whole numbers.")
+        frames.setdefault(int(frame) - 1, []).append([identity, x, y, x + w, y + h, confidence])
+    return {frame: np.array(rows) for frame, rows in frames.items()}

@@ -1,0 +1,1 @@
+"""Reads truth files, and matches them to inputs."""

@@ -1,0 +1,130 @@
+"""Finds each input's truth under the path that `--truth` gives."""
+
+import warnings
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path, PureWindowsPath
+
+from tectum.errors import UsageError
+from tectum.media.inputs import PICTURES, VIDEOS, Input
+from tectum.media.tables import number, read_table
+from tectum.truth.answers import (
+    Answer,
+    Fixations,
+    Label,
+    MapFile,
+    MaskVideo,
+    Missing,
+    Ranges,
+    Rows,
+    TrackFile,
+)
+
+TABLES: dict[type[Rows], tuple[str, ...]] = {
+    Fixations: ("image", "x", "y"),
+    Ranges: ("clip", "first_frame", "last_frame"),
+}
+#: Files that hold the truth of the sequence in whose folder they lie.
+BY_FOLDER = ("truth", "gt")
+
+
+class TruthSource:
+    def __init__(self, path: Path) -> None:
+        if not path.exists():
+            raise UsageError(f"{path}: there is no such truth file or folder.")
+        self.path = path
+        tables = [path / name for name in ("fixations.csv", "labels.csv")]
+        table = next((file for file in (path, *tables) if _is_table(file)), None)
+        self._tabled = table is not None
+        self._entries = _read_rows(table) if table else _find_files(path)
+
+    def without_truth_files(self, items: Sequence[Input]) -> list[Input]:
+        """A data set's folder holds its masks too, and those are no inputs."""
+
+        def is_truth(file: Path) -> bool:
+            inside = file.resolve().is_relative_to(self.path.resolve())
+            return inside and (file.stem in BY_FOLDER or file.parent.name == "masks")
+
+        return [item for item in items if not is_truth(item.path)]
+
+    def match(self, items: Sequence[Input], others: Sequence[Input] = ()) -> list[Answer]:
+        """An answer for each of `items`, then of `others`. Warns of truth that no input has."""
+        own = {item.path.resolve() for item in (*items, *others)}
+        entries = {
+            key: kept
+            for key, answers in self._entries.items()
+            if (kept := [answer for answer in answers if answer.file.resolve() not in own])
+        }
+        answers = [self._answer(item, entries, alone=len(items) == 1) for item in (*items, *others)]
+        used = {(answer.file, answer.entry) for answer in answers}
+        spare = [
+            k for k, found in entries.items() if all((a.file, a.entry) not in used for a in found)
+        ]
+        if spare:
+            message = f"{len(spare)} entries in {self.path} match no input, such as {spare[0]}"
+            warnings.warn(message, stacklevel=1)
+        return answers
+
+    def _answer(self, item: Input, entries: dict[str, list[Answer]], *, alone: bool) -> Answer:
+        path = item.path.resolve()
+        keys = [_key(item.path.name), _key(path.parent.name)][: 1 if item.is_picture else 2]
+        found = next((entries[key] for key in keys if key in entries), [])
+        if not self._tabled and not found and alone and len(entries) == 1:
+            (only,) = entries.values()
+            found = [a for a in only if self.path.is_file() or a.file.parent == self.path]
+        found = [a for a in found if self._tabled or isinstance(a, MapFile) == item.is_picture]
+        if len(found) > 1:  # the same stem under several folders or suffixes
+            exact = [a for a in found if a.entry.casefold() == path.name.casefold()]
+            found = exact or [a for a in found if a.file.parent.name == path.parent.name] or found
+        if len(found) > 1:
+            names = " and ".join(answer.entry or str(answer.file) for answer in found[:2])
+            return Missing(self.path, f"its truth could be either of {names}")
+        if not found and item.label and path.is_relative_to(self.path.resolve()):
+            return Label(path.parent, item.label)
+        return found[0] if found else Missing(self.path)
+
+
+def _key(name: str) -> str:
+    """A name without folder, media suffix or case; a spreadsheet also drops leading zeros."""
+    file = PureWindowsPath(name)
+    stem = file.stem if file.suffix.lower() in PICTURES | VIDEOS | {".txt"} else file.name
+    return (stem.lstrip("0") or "0" if stem.isdecimal() else stem).casefold()
+
+
+def _is_table(file: Path) -> bool:
+    return file.is_file() and file.suffix.lower() in (".csv", ".tsv")
+
+
+def _read_rows(file: Path) -> dict[str, list[Answer]]:
+    for form, columns in TABLES.items():
+        if (rows := read_table(file, columns)) is None:
+            continue
+        grouped = defaultdict(list)
+        for where, (name, first, second) in rows:
+            pair = number(first, where), number(second, where)
+            if form is Ranges and (not 0 <= pair[0] <= pair[1] or pair[0] % 1 or pair[1] % 1):
+                raise UsageError(f"{where}: {first} to {second} is not a range of whole frames.")
+            grouped[name].append(pair)
+        entries: dict[str, list[Answer]] = defaultdict(list)
+        for name, pairs in grouped.items():
+            entries[_key(name)].append(form(file, name, tuple(pairs)))
+        return entries
+    headers = " or ".join(",".join(columns) for columns in TABLES.values())
+    raise UsageError(f"{file} needs a header row with the columns {headers}.")
+
+
+def _find_files(path: Path) -> dict[str, list[Answer]]:
+    files = [path] if path.is_file() else sorted(path.rglob("[!.]*"))
+    # What lies beside a sequence's truth, or beside a folder of masks, is the data itself.
+    data = {file.parent for file in files if file.stem in BY_FOLDER}
+    data |= {file.with_name("images") for file in files if file.name == "masks"}
+    entries: dict[str, list[Answer]] = defaultdict(list)
+    for file in files:
+        suffix, by_folder = file.suffix.lower(), file.stem in BY_FOLDER
+        form = MapFile if suffix in PICTURES else MaskVideo if suffix in VIDEOS else TrackFile
+        readable = file.is_file() and (form is not TrackFile or suffix == ".txt")
+        if readable and (by_folder or file.parent not in data):
+            home = file.resolve().parent
+            home = home.parent if home.name == "gt" else home  # MOTChallenge keeps gt/gt.txt
+            entries[_key(home.name if by_folder else file.name)].append(form(file))
+    return entries

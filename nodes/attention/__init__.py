@@ -1,0 +1,15 @@
+"""Where attention goes, given a saliency map."""
+
+from tectum import Writer, hook
+
+from . import scanpath
+
+__all__ = ["scanpath"]
+
+
+@hook
+def tectum_writers() -> list[Writer]:
+    return [
+        Writer(scanpath.ScanPath, ".csv", scanpath.write_path),
+        Writer(scanpath.ScanPath, ".csv", scanpath.write_paths, series=True),
+    ]

@@ -1,0 +1,79 @@
+"""Scan paths, by winner-take-all with inhibition of return."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Annotated, Self
+
+import numpy as np
+from annotated_types import Ge, Gt, Le
+from numpy.typing import NDArray
+
+from tectum import (
+    PALETTE,
+    Clock,
+    Image,
+    InputInfo,
+    Map,
+    node,
+    outline,
+    to_unit_range,
+    write_csv,
+    write_picture,
+)
+
+
+@dataclass(frozen=True, eq=False)
+class ScanPath:
+    points: NDArray[np.float64]  # (n, 2): x and y, in order
+    saliency: NDArray[np.float64]  # (n,), from 0 to 1
+    reach: NDArray[np.float64]  # the radius of the focus, in x and in y
+
+    def in_pixels(self, width: int, height: int) -> Self:
+        return replace(
+            self, points=self.points * (width, height), reach=self.reach * (width, height)
+        )
+
+    def rows(self) -> list[list[float]]:
+        table = np.c_[self.points.round(1), self.saliency.round(4)].tolist()
+        return [[order, *row] for order, row in enumerate(table, 1)]
+
+    def draw(self, canvas: Image) -> None:
+        turn = np.linspace(0, 2 * np.pi, 40)
+        circle = 0.5 * self.reach * np.c_[np.cos(turn), np.sin(turn)]
+        if len(self.points) > 1:
+            outline(canvas, self.points, PALETTE[-1], closed=False)
+        for order, point in enumerate(self.points, 1):
+            outline(canvas, point + circle, PALETTE[0], str(order))
+
+
+@node("attention.scan")
+def scan(
+    saliency: Map,
+    *,
+    fixations: Annotated[int, Ge(1), Le(1000)] = 6,
+    radius: Annotated[float, Gt(0), Le(1)] = 0.08,
+) -> ScanPath:
+    """Fixate the highest point, inhibit a disc of `radius` of the longest side, and go on."""
+    left, (height, width) = to_unit_range(saliency), saliency.shape
+    reach, (ys, xs) = radius * max(height, width), np.ogrid[:height, :width]
+    found = []
+    while len(found) < fixations and left.any():
+        y, x = divmod(int(left.argmax()), width)
+        found.append(((x + 0.5) / width, (y + 0.5) / height, left[y, x]))
+        left[(xs - x) ** 2 + (ys - y) ** 2 <= reach**2] = 0
+    table = np.array(found, np.float64).reshape(-1, 3)
+    return ScanPath(table[:, :2], table[:, 2], reach / np.array([width, height]))
+
+
+def write_path(path: Path, scanpath: ScanPath, info: InputInfo) -> None:
+    write_csv(path, ["order", "x", "y", "saliency"], scanpath.rows())
+    if info.picture:
+        canvas, size = info.picture().copy(), np.array([info.width, info.height])
+        replace(scanpath, points=scanpath.points / size, reach=scanpath.reach / size).draw(canvas)
+        write_picture(path.with_suffix(".png"), canvas)
+
+
+def write_paths(path: Path, series: Iterable[tuple[Clock, ScanPath]], info: InputInfo) -> None:
+    rows = ([clock.frame, *row] for clock, scanpath in series for row in scanpath.rows())
+    write_csv(path, ["frame", "order", "x", "y", "saliency"], rows)

@@ -1,0 +1,5 @@
+"""Intensity and colour channels."""
+
+from . import channels
+
+__all__ = ["channels"]

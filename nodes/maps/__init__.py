@@ -1,0 +1,5 @@
+"""Operations on maps."""
+
+from . import shaping
+
+__all__ = ["shaping"]
