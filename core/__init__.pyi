@@ -14,6 +14,7 @@ from .values.arrays import Image, Map, Maps, Mask, resize, to_grey, to_rgb, to_u
 from .values.geometry import Boxes, Tracks
 from .values.painting import PALETTE, outline, thumbnail
 from .values.quantities import Count, Fraction, NonNegative, Positive, Seconds
+from .values.regions import Region, Regions
 from .values.temporal import Box, Clock, Curve, Event, Events
 from .values.truth import Truth
 
@@ -41,6 +42,8 @@ __all__ = [
     "Model",
     "NonNegative",
     "Positive",
+    "Region",
+    "Regions",
     "Seconds",
     "TectumError",
     "Tracks",

@@ -69,7 +69,7 @@ def spot(x=0.3, y=0.6, size=(160, 120), colour=(230, 40, 40)):
 
 
 def search_array(kind, seed, size=(640, 480)):
-    """A jittered grid of like items with one odd one. Gives the picture and the odd one's centre."""
+    """A grid of like items and an odd one. Gives it, the odd place and a tolerance."""
     random = np.random.default_rng(seed)
     columns, rows = random.choice([(6, 5), (7, 5), (8, 6)])
     ground = int(random.choice([0, 110, 255]))
@@ -106,3 +106,53 @@ def search_array(kind, seed, size=(640, 480)):
 
 def peak(values):
     return np.array(np.unravel_index(values.argmax(), values.shape)[::-1])
+
+
+def place_object(picture, kind, centre, angle=0.0, scale=1.0):
+    """Paint a pen, a bottle, a key, a cup or a star, about 90 pixels long at scale 1."""
+
+    def box(x0, y0, x1, y1):
+        return [(x0, y0), (x1, y0), (x1, y1), (x0, y1)]
+
+    def disc(x, y, radii, count=40):
+        turn = np.linspace(0, 2 * np.pi, count, endpoint=False)
+        return (x, y) + np.resize(radii, count)[:, None] * np.c_[np.cos(turn), np.sin(turn)]
+
+    parts = {
+        "pen": [(box(-45, -6, 35, 6), (40, 50, 110)), ([(35, -6), (50, 0), (35, 6)], (20, 20, 20))],
+        "bottle": [(box(-30, -18, 15, 18), (225, 225, 215)), (box(15, -8, 38, 8), (50, 50, 50))],
+        "key": [
+            (disc(-25, 0, 16), (60, 60, 60)),
+            (box(-12, -4, 42, 4), (60, 60, 60)),
+            (box(26, 0, 40, 15), (60, 60, 60)),
+        ],
+        "cup": [
+            (box(25, -8, 52, 8), (250, 30, 20)),
+            (disc(0, 0, 36), (250, 30, 20)),
+            (disc(0, 0, 24), (255, 230, 40)),
+        ],
+        "star": [(disc(0, 0, [42, 17], 10), (245, 245, 235))],
+    }[kind]
+    turn = scale * np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
+    for points, colour in parts:
+        corners = np.rint(16 * (np.array(points) @ turn + centre)).astype(np.int32)
+        cv2.fillPoly(picture, [corners], colour, cv2.LINE_AA, 4)
+    return picture
+
+
+def desk(kinds, seed):
+    """The objects, each turned and scaled at random, and their centres."""
+    random = np.random.default_rng(seed)
+    picture = random.normal(135, 2, (480, 640, 3)).astype(np.uint8)
+    places = [(x, y) for x in (115, 320, 525) for y in (125, 355)]
+    centres = random.permutation(places)[: len(kinds)] + random.integers(-20, 20, (len(kinds), 2))
+    for kind, centre in zip(kinds, centres, strict=True):
+        place_object(picture, kind, centre, random.uniform(0, 2 * np.pi), random.uniform(0.7, 1.4))
+    return picture, centres
+
+
+def save_crops(folder, kinds):
+    for kind in kinds:
+        crop = place_object(np.full((128, 128, 3), 135, np.uint8), kind, (64, 64))
+        save_picture(Path(folder, kind, "example.png"), crop)
+    return folder

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TextIO, TypeAlias
 
 import cv2
 import numpy as np
@@ -18,6 +18,7 @@ from tectum.graph.registry import registry
 from tectum.media.files import write_csv
 from tectum.values.arrays import Image, Map, Maps, Mask
 from tectum.values.geometry import Boxes, Tracks
+from tectum.values.regions import Regions
 from tectum.values.temporal import Clock, Curve, Events
 
 Series: TypeAlias = Iterable[tuple[Clock, Any]]
@@ -125,11 +126,34 @@ def _boxes(path: Path, series: Series, info: InputInfo) -> None:
 
 
 def _events(path: Path, series: Series, info: InputInfo) -> None:
-    events = [event.to_data() for _, events in series for event in events]
-    path.write_text("[" + ",".join(f"\n {json.dumps(event)}" for event in events) + "\n]\n")
+    _write_list(path, [event.to_data() for _, events in series for event in events])
+
+
+def _regions(path: Path, regions: Regions, info: InputInfo) -> None:
+    _write_list(path, [region.to_data() for region in regions.items])
+    _picture(path.with_suffix(".png"), regions.mask, info)
+
+
+def _moving_regions(path: Path, series: Series, info: InputInfo) -> None:
+    def masks(file: TextIO) -> Series:
+        for clock, regions in series:
+            found = [region.to_data() for region in regions.items]
+            print(
+                json.dumps({"frame": clock.frame, "time": clock.time, "regions": found}), file=file
+            )
+            yield clock, regions.mask
+
+    with path.open("w") as file:
+        _video(path.with_suffix(".mkv"), masks(file), info)
+
+
+def _write_list(path: Path, items: list[Any]) -> None:
+    path.write_text("[" + ",".join(f"\n {json.dumps(item)}" for item in items) + "\n]\n")
 
 
 BUILT_IN = [
+    Writer(Regions, ".json", _regions),
+    Writer(Regions, ".jsonl", _moving_regions, series=True),
     *(Writer(kind, ".png", _picture) for kind in (Image, Map, Mask)),
     *(Writer(kind, ".mkv", _video, series=True) for kind in (Image, Map, Mask)),
     Writer(Maps, ".png", _pictures),

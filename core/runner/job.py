@@ -123,7 +123,7 @@ class Job:
             for name in series:
                 write = partial(self._write_series, name, paths[name], info)
                 pipes[name] = Behind(
-                    write, 8 if self._writers[name, True].suffix == ".mkv" else 256
+                    write, 256 if self._writers[name, True].suffix == ".csv" else 8
                 )
                 stack.callback(pipes[name].close)
             truths = task.truth(footage) if task.truth else None

@@ -2,9 +2,9 @@
 
 from tectum import Writer, hook
 
-from . import scanpath
+from . import regions, scanpath
 
-__all__ = ["scanpath"]
+__all__ = ["regions", "scanpath"]
 
 
 @hook

@@ -57,7 +57,7 @@ def scan(
     """Fixate the highest point, inhibit a disc of `radius` of the longest side, and go on."""
     left, (height, width) = to_unit_range(saliency), saliency.shape
     reach, (ys, xs) = radius * max(height, width), np.ogrid[:height, :width]
-    found = []
+    found: list[tuple[float, float, float]] = []
     while len(found) < fixations and left.any():
         y, x = divmod(int(left.argmax()), width)
         found.append(((x + 0.5) / width, (y + 0.5) / height, left[y, x]))

@@ -32,7 +32,7 @@ def venus(
     maps: Maps,
     *,
     iterations: Iterations = 3,
-    peak_floor: Fraction = 0.1,
+    peak_floor: Fraction = 0.05,
     center: Width = 0.02,
     surround: Width = 0.25,
 ) -> Map:
@@ -56,7 +56,7 @@ def _compete(stack: Stack, iterations: int, center: float, surround: float) -> S
 
 def _blur(values: Map, sigma: float, gain: float) -> Map:
     (down, up), (left, right) = (_blur_factors(n, sigma) for n in values.shape)
-    return down @ (np.float32(gain) * (up @ values @ right.T)) @ left.T
+    return np.asarray(down @ (gain * (up @ values @ right.T)) @ left.T, np.float32)
 
 
 @lru_cache(maxsize=32)

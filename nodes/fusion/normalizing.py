@@ -46,7 +46,7 @@ def max_normalized(maps: Maps, *, empty: Fraction = 0.02) -> Map:
 
 
 @node("fusion.amplified")
-def amplified(maps: Maps, *, peak_floor: Fraction = 0.1) -> Map:
+def amplified(maps: Maps, *, peak_floor: Fraction = 0.05) -> Map:
     """Favour maps with one strong peak over maps with many (Itti, Koch and Niebur 1998)."""
     stack = unit_stack(maps)
     return weighted_sum(stack, uniqueness(stack, peak_floor))

@@ -12,6 +12,7 @@ from tectum import Count, InputError, Maps, node
 from tectum.nodes.ica.bank import FilterBank
 
 Seed = Annotated[int, Ge(0), Le(2**32 - 1)]
+CONTRAST = 0.02  # patches above it are evened out, or a few hard edges would set every filter
 FLAT = 1e-4  # a standard deviation, where intensity runs from 0 to 1
 
 
@@ -91,6 +92,7 @@ def _components(name: str, pixels: NDArray[Any], count: int, seed: int) -> NDArr
             f'the pictures are too flat in the channel "{name}" to give {count} filters: '
             "use varied colour photographs."
         )
+    samples = samples / (samples.std(axis=1, keepdims=True) + CONTRAST)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # the last turns change nothing visible
         unmixing = FastICA(count, max_iter=400, random_state=seed).fit(samples).components_

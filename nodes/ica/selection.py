@@ -10,7 +10,7 @@ from tectum.nodes.filters.convolution import Filter, Filters
 from tectum.nodes.ica.bank import FilterBank
 
 ANGLES = (0, 45, 90, 135)
-TOLERANCE = 12.0  # degrees off the target at which a filter's merit has fallen by 40%
+TOLERANCE = 8.0  # degrees off the target at which a filter's merit has fallen by 40%
 
 
 def orientations(stack: NDArray[np.float32]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:

@@ -47,6 +47,7 @@ def texture(maps: Maps, *, sigma: Fraction = 0.01) -> Maps:
 
     def deviation(values: Map) -> Map:
         centred, width = values - values.flat[0], sigma * max(values.shape)
-        return np.sqrt(np.maximum(gaussian(centred**2, width) - gaussian(centred, width) ** 2, 0))
+        variance = gaussian(centred**2, width) - gaussian(centred, width) ** 2
+        return np.sqrt(variance.clip(min=0))
 
     return {name: deviation(values) for name, values in maps.items()}

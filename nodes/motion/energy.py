@@ -44,7 +44,7 @@ def _energy(now: Image, last: Image, box: tuple[int, int, int, int], dx: int, dy
     for y in range(top, bottom):
         a, b = now[y, left:right], last[y - dy, left - dx : right - dx]
         for x in range(len(a)):
-            total += abs(np.int32(a[x]) - np.int32(b[x]))
+            total += abs(int(a[x]) - int(b[x]))
     return total / ((right - left) * (bottom - top))
 
 

@@ -57,7 +57,7 @@ class Pools:
         first = self.memory.array("first", (*grid, 3))  # merged, born and used; 0 if none
         now = self.memory.array("now", (1,))
         if self._entry is None:
-            # For each cluster, (merged, age, idle) at the start of the present pass; -1 outside one.
+            # Each cluster's (merged, age, idle) at the start of the present pass, or -1.
             self._entry = np.full((*grid, len(DIRECTIONS), self.capacity, 3), -1.0)
             self._occupied = np.zeros(grid, np.bool_)
         dt = 0.0 if self.memory.frozen else clock.dt

@@ -28,7 +28,7 @@ def gaussian(
     A small picture runs out of levels, so its own size counts as level 1 or 2.
     """
     spare = int(np.log2(max(next(iter(maps.values())).shape)) + 0.7) - levels
-    first, finest = min(max(0, -spare), finest, levels - 1), min(finest, levels - 1)
+    first, finest = min(max(0, -spare), 2, levels - 1), min(finest, levels - 1)
     # Without its offset, a flat map stays flat whatever the rounding.
     built = {name: _reduce(m - m[0, 0], range(first, levels)) for name, m in maps.items()}
     return Pyramids({n: {k: m for k, m in p.items() if k >= finest} for n, p in built.items()})

@@ -1,0 +1,5 @@
+"""Top-down attention through an associative memory (Milanese, Gil and Pun 1995, 3.3)."""
+
+from . import associative, spectra
+
+__all__ = ["associative", "spectra"]
