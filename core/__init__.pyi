@@ -1,4 +1,6 @@
+from .comparison.study import compare
 from .errors import GraphError, InputError, MemoryFileError, TectumError, UsageError
+from .graph.builder import Graph
 from .graph.hooks import hook
 from .graph.kinds import Kind
 from .graph.memory import Memory
@@ -15,11 +17,13 @@ from .values.geometry import Boxes, Tracks
 from .values.painting import PALETTE, outline, thumbnail
 from .values.quantities import Count, Fraction, NonNegative, Positive, Seconds
 from .values.regions import Region, Regions
+from .values.scores import ROC_GRID, Score
 from .values.temporal import Box, Clock, Curve, Event, Events
 from .values.truth import Truth
 
 __all__ = [
     "PALETTE",
+    "ROC_GRID",
     "Box",
     "Boxes",
     "Clock",
@@ -28,6 +32,7 @@ __all__ = [
     "Event",
     "Events",
     "Fraction",
+    "Graph",
     "GraphError",
     "Image",
     "InputError",
@@ -44,12 +49,14 @@ __all__ = [
     "Positive",
     "Region",
     "Regions",
+    "Score",
     "Seconds",
     "TectumError",
     "Tracks",
     "Truth",
     "UsageError",
     "Writer",
+    "compare",
     "hook",
     "kernel",
     "load",

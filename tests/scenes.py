@@ -50,6 +50,7 @@ def traffic(passes, seconds, fps=10, size=(160, 120), noise=1.0, seed=0):
 
 def save_video(path, frames, fps):
     frames = list(frames)
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
     with Encoder(Path(path), frames[0].shape[1::-1], fps) as video:
         for index, frame in enumerate(frames):
             video.add(frame, index / fps)

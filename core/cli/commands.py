@@ -16,6 +16,7 @@ from tectum.cli.options import (
     TruthPath,
     Workers,
     parse_settings,
+    parse_variations,
 )
 from tectum.errors import UsageError
 
@@ -75,6 +76,64 @@ def run(
         print_profile(outcome.inputs)
     print_outcome(outcome.inputs, outcome.report)
     raise Exit(0 if outcome.ok else 1)
+
+
+@app.command()
+def compare(
+    graph: Graph,
+    inputs: Inputs,
+    out: Out,
+    vary: Annotated[
+        list[str] | None,
+        Option(metavar="KEY=A,B", help="Node types or parameter values. Several make a grid."),
+    ] = None,
+    against: Annotated[list[str] | None, Option(metavar="GRAPH", help="Add this graph.")] = None,
+    truth: TruthPath = None,
+    train: Annotated[
+        list[str] | None, Option(metavar="INPUT", help="Learn from this first, then score frozen.")
+    ] = None,
+    settings: Set = None,
+    metric: Annotated[list[str] | None, Option(metavar="NODE", help="Add this metric.")] = None,
+    blur: Annotated[
+        float, Option(metavar="SIGMA", min=0, max=1, help="Blur every variant's map alike.")
+    ] = 0,
+    center_bias: Annotated[
+        float, Option(metavar="WEIGHT", min=0, max=1, help="Give every map this centre prior.")
+    ] = 0,
+    seed: Annotated[int, Option(metavar="N", min=0, help="Of the bootstrap.")] = 0,
+    fps: Fps = None,
+    plugin: Plugin = None,
+    workers: Workers = None,
+) -> None:
+    """Compare variants of a graph, and other graphs, on the same inputs."""
+    from tectum.cli.terminal import print_outcome, print_table, watching
+    from tectum.comparison import study
+
+    with watching() as watcher:
+        found = study.compare(
+            graph,
+            inputs,
+            out,
+            parse_settings(settings),
+            vary=parse_variations(vary),
+            against=against or (),
+            truth=truth,
+            train=train or (),
+            metrics=metric or (),
+            blur=blur,
+            center_bias=center_bias,
+            seed=seed,
+            fps=fps,
+            plugins=plugin or (),
+            workers=workers,
+            watcher=watcher,
+        )
+    if found.table:
+        print_table([list(found.table[0]), *(list(row.values()) for row in found.table)])
+    if found:
+        print("* best   = tied with the best")
+    print_outcome(found.inputs, found.report)
+    raise Exit(any(record.status == "failed" for record in found.inputs))
 
 
 @app.command()
@@ -141,3 +200,32 @@ def schema(plugin: Plugin = None) -> None:
 
     load_plugins(plugin or ())
     print(json.dumps(json_schema(), indent=1))
+
+
+new = Typer(help="Start a plugin package or a graph file.", no_args_is_help=True)
+app.add_typer(new, name="new")
+
+
+@new.command("plugin")
+def new_plugin(name: Annotated[Path, Argument(metavar="NAME")]) -> None:
+    """Write a package with a node, a graph and tests, ready to install."""
+    from tectum.cli import scaffold
+
+    scaffold.new_plugin(name)
+    print(f"Wrote {name}. Install it beside Tectum, with: pip install -e {name.absolute()}")
+
+
+@new.command("graph")
+def new_graph(
+    name: Annotated[str, Argument(metavar="NAME")],
+    base: Annotated[str, Option("--from", metavar="GRAPH", help="The graph to start from.")],
+    plugin: Plugin = None,
+) -> None:
+    """Write NAME.yaml, a variant of a graph, ready to edit."""
+    from tectum.cli import scaffold
+    from tectum.runner.loading import load_plugins
+
+    load_plugins(plugin or ())
+    file = Path(name if name.endswith((".yaml", ".yml")) else f"{name}.yaml")
+    scaffold.new_graph(file, base)
+    print(f"Wrote {file}.")

@@ -1,5 +1,6 @@
 """Arguments and options that several commands share."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -37,6 +38,17 @@ def split_setting(text: str, option: str) -> tuple[str, str]:
     if not (equals and key.strip()):
         raise UsageError(f'{option} takes KEY=VALUE, not "{text}".')
     return key.strip(), value
+
+
+def parse_variations(texts: list[str] | None) -> dict[str, list[Any]]:
+    """Values are split at the commas that are outside brackets."""
+    from tectum.graph.yaml_file import parse_value
+
+    varied: dict[str, list[Any]] = {}
+    for key, text in (split_setting(text, "--vary") for text in texts or ()):
+        parts = re.findall(r"(?:\[[^\]]*\]|\{[^}]*\}|[^,])+", text)
+        varied.setdefault(key, []).extend(parse_value(part.strip()) for part in parts)
+    return varied
 
 
 def parse_settings(texts: list[str] | None) -> dict[str, Any]:

@@ -67,14 +67,21 @@ def print_table(rows: Sequence[Sequence[Any]]) -> None:
 
 def print_profile(records: Sequence[Record]) -> None:
     seconds: Counter[str] = Counter()
+    startup: Counter[str] = Counter()
     for record in records:
         seconds.update(record.profile)
-    frames = sum(record.frames for record in records if record.profile) or 1
+        startup.update(record.startup)
+    frames = sum(record.frames for record in records if not record.resumed) or 1
     rows = [
-        (node, f"{spent:.3f}", f"{1000 * spent / frames:.3f}", f"{spent / seconds.total():.0%}")
-        for node, spent in seconds.most_common()
+        (
+            node,
+            f"{startup[node]:.3f}",
+            f"{seconds[node]:.3f}",
+            f"{1000 * seconds[node] / frames:.3f}",
+        )
+        for node in sorted(startup, key=lambda node: (-seconds[node], -startup[node]))
     ]
-    print_table([("node", "seconds", "ms a frame", "share"), *rows])
+    print_table([("node", "first call, s", "later calls, s", "ms a frame"), *rows])
 
 
 def print_outcome(records: Sequence[Record], report: Path) -> None:

@@ -92,10 +92,17 @@ class FlatGraph:
                 }
                 for n in self.stages()
             },
-            "outputs": {n.replace(".", "_"): self._source(w) for n, w in self.outputs.items()},
-            "report": {name: self._source(wire) for name, wire in self.report.items()},
+            "outputs": {n.replace(".", "_"): self._named(w) for n, w in self.outputs.items()},
+            "report": {name: self._named(wire) for name, wire in self.report.items()},
         }
         return dict(to_jsonable_python(data, fallback=str))
+
+    def _named(self, wire: Wire) -> Any:
+        """Outside a node's wiring, gathered wires go by the name of the port that takes them."""
+        source = self._source(wire)
+        takers = ((n, port) for n in self.stages() for port, own in n.wires.items() if own == wire)
+        names = (f"{saved_name(node.path)}.{port}" for node, port in takers)
+        return source if isinstance(source, str) else next(names, None)
 
     def _source(self, wire: Wire) -> Any:
         source = self.nodes[wire.node]

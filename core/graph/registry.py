@@ -82,6 +82,10 @@ class Registry:
         self._load(lambda _: True)
         return sorted(self._nodes(), key=lambda offer: offer.name)
 
+    def namespace(self, name: str) -> list[NodeType]:
+        self._load(lambda plugin: plugin.namespace == name)
+        return [offer.item for offer in self._nodes() if offer.name.startswith(f"{name}.")]
+
     def graphs(self) -> list[Offer[Path]]:
         self._load(lambda _: True)
         return sorted(self._graphs(), key=lambda offer: offer.name)

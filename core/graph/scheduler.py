@@ -1,11 +1,9 @@
 """Runs a plan, frame by frame."""
 
 import copy
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from operator import itemgetter
-from time import perf_counter
 from typing import Any
 
 from tectum.errors import TectumError
@@ -14,6 +12,7 @@ from tectum.graph.kinds import Kind
 from tectum.graph.memory import Memory
 from tectum.graph.nodes import Method, Rhythm
 from tectum.graph.plan import Feed, Plan, Step, Tap
+from tectum.graph.stopwatch import Stopwatch
 
 
 class _Call:
@@ -39,9 +38,7 @@ class Scheduler:
         self.feeds: list[Feed] = []
         #: The type of each wanted output.
         self.kinds: dict[str, Kind] = {}
-        #: Seconds spent in each node, if profiling.
-        self.seconds: dict[str, float] = defaultdict(float)
-        self._profile, self._timed_within = profile, 0.0
+        self.stopwatch, self._profile = Stopwatch(), profile
         self._constants: dict[Step, list[Any]] = {}
         self._instances: dict[str, Any] = {}
         self._slots: list[Any] = [None] * plan.size
@@ -160,7 +157,7 @@ class Scheduler:
             self._slots.append(partial(self._pull, source, arguments[position]))
             arguments[position] = len(self._slots) - 1
         call = _Call(step, function, arguments)
-        steady = partial(self._timed, node.path, function) if self._profile else function
+        steady = partial(self.stopwatch.time, node.path, function) if self._profile else function
 
         def first(*values: Any) -> Any:
             call.function = steady
@@ -186,15 +183,6 @@ class Scheduler:
         except Exception as error:
             _blame(error, step)
             raise
-
-    def _timed(self, path: str, function: Callable[..., Any], *values: Any) -> Any:
-        """Time spent in steps that the node pulls through a lazy port is theirs, not its own."""
-        outer, self._timed_within, start = self._timed_within, 0.0, perf_counter()
-        result = function(*values)
-        spent = perf_counter() - start
-        self.seconds[path] += spent - self._timed_within
-        self._timed_within = outer + spent
-        return result
 
 
 def check_result(method: Method, result: Any) -> None:

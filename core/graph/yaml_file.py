@@ -51,9 +51,10 @@ def parse_value(text: str) -> Any:
         return text
 
 
-def dump_yaml(data: Any) -> str:
+def dump_yaml(data: Any, *, flow: bool | None = None) -> str:
+    """By default only the innermost collections are written in braces."""
     yaml, text = YAML(typ="safe", pure=True), io.StringIO()
-    yaml.default_flow_style, yaml.width = None, 100
+    yaml.default_flow_style, yaml.width = flow, 1000
     yaml.representer.sort_base_mapping_type_on_output = False
     yaml.dump(data, text)
     return text.getvalue()

@@ -22,7 +22,7 @@ from tectum.runner.loading import Paths, as_list, check_rate, load_graph
 from tectum.runner.provenance import files_read, recipe, versions
 from tectum.runner.scene import digest, open_scene
 from tectum.runner.session import takes_truth
-from tectum.runner.workers import default_workers, spread
+from tectum.runner.workers import spread
 from tectum.truth.answers import Answer, Label
 from tectum.truth.matching import TruthSource
 
@@ -155,7 +155,7 @@ class _Batch:
             else:
                 todo.append(task._replace(known=known))
         ordered = self.learning or self.gathering
-        count = 1 if ordered else workers or default_workers([task.input for task in todo])
+        count = 1 if ordered else workers
         try:
             for task, result in spread(self.job, todo, self.watcher.advance, count):
                 done = result or Done(crashed(task))

@@ -38,7 +38,9 @@ class Record:
     #: Its results are those of an earlier run with the same graph and settings.
     resumed: bool = False
     traceback: str = field(default="", repr=False)
+    #: Seconds by node, if profiled: all calls but the very first, and that one.
     profile: dict[str, float] = field(default_factory=dict, repr=False)
+    startup: dict[str, float] = field(default_factory=dict, repr=False)
 
     def summary(self) -> dict[str, Any]:
         keys = ("path", "name", "status", "frames", "width", "height", "seconds", "message")
@@ -108,11 +110,11 @@ class OutputFolder:
         """The record of an earlier run that did this very work, if its files are still whole."""
         try:
             stored, sizes, fields = json.loads((self._records / f"{name}.json").read_text())
-            record = Record(**fields | {"resumed": True, "profile": {}})
+            record = Record(**fields | {"resumed": True, "profile": {}, "startup": {}})
             whole = sizes == [(self.root / file).stat().st_size for file in record.files]
         except (OSError, ValueError, TypeError):
             return None
         return record if whole and stored == fingerprint else None
 
 
-_SUMMARIES = ("run.json", "report.html", "events.csv", "digest.mp4", "scores.csv")
+_SUMMARIES = ("run.json", "report.html", "events.csv", "digest.mp4")

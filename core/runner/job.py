@@ -70,11 +70,7 @@ class Job:
 
     def prepare(self, inputs: Iterable[Input]) -> None:
         """Find what would stop every input, before any is started."""
-        for node, kind in self.graph.inputs():
-            if kind.name != "Image" and not kind.supplied:
-                raise UsageError(
-                    f'a run feeds pictures, but the input "{node.path}" is {kind.name}.'
-                )
+        check_feedable(self.graph)
         for still in {item.is_picture for item in inputs}:
             for name, wire in self.graph.outputs.items():
                 series = self._is_series(name, still)
@@ -89,7 +85,7 @@ class Job:
 
     def do(self, task: Task, progress: Progress) -> Done:
         record = Record(str(task.input.path), task.input.name)
-        self.session.scheduler.seconds.clear()
+        self.session.scheduler.stopwatch.reset()
         try:
             stage = Path(tempfile.mkdtemp(dir=self.staging))
             with closing(task.input.open(self.fps)) as footage:
@@ -98,7 +94,8 @@ class Job:
             raise
         except Exception as error:
             return Done(failed(record, error))
-        record.profile = dict(self.session.scheduler.seconds)
+        watch = self.session.scheduler.stopwatch
+        record.profile, record.startup = dict(watch.seconds), watch.startup
         return Done(record, stage)
 
     def write_run_values(self, stage: Path) -> None:
@@ -158,6 +155,12 @@ class Job:
     def _write_one(self, name: str, value: Any, path: Path, info: InputInfo) -> None:
         writer, value = self._writers[name, False], self._deliver(name, value, info)
         _write(writer, path, [(Clock(0, 0.0, 1.0), value)] if writer.series else value, info)
+
+
+def check_feedable(graph: FlatGraph) -> None:
+    for node, kind in graph.inputs():
+        if kind.name != "Image" and not kind.supplied:
+            raise UsageError(f'a run feeds pictures, but the input "{node.path}" is {kind.name}.')
 
 
 def _write(writer: Writer, path: Path, value: Any, info: InputInfo) -> None:

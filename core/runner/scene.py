@@ -119,6 +119,17 @@ class Scene:
         write_archive(self.path, "memory", FORMAT_VERSION, self._header.model_dump(), arrays)
         self._stamp, self._unsaved = stamp(self.path), False
 
+    def save_part(self, prefix: str, path: Path) -> None:
+        """Write the memory of the nodes under `prefix`, as that of a graph of their own."""
+
+        def own(entries: Mapping[str, Any]) -> dict[str, Any]:
+            return {k.removeprefix(prefix): v for k, v in entries.items() if k.startswith(prefix)}
+
+        part = Scene(FlatGraph(""))
+        part.path, part._memories, part._unsaved = path, own(self._memories), bool(own(self._types))
+        part._header.nodes, part._header.grids = own(self._header.nodes), own(self._header.grids)
+        part.save()
+
     def refresh(self) -> None:
         path = self.path
         if path is None or not (path.exists() or self.frozen) or stamp(path) == self._stamp:

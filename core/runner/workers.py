@@ -30,7 +30,7 @@ class Work(Protocol[R_co]):
     def do(self, task: Task, progress: Progress) -> R_co: ...
 
 
-def default_workers(inputs: Sequence[Input]) -> int:
+def _default_workers(inputs: Sequence[Input]) -> int:
     if len(inputs) < WORTH_INPUTS and sum(item.bytes for item in inputs) < WORTH_BYTES:
         return 1
     from loky import cpu_count
@@ -42,13 +42,14 @@ def spread(
     work: Work[R],
     tasks: Sequence[Task],
     progress: Callable[[Input, float], None],
-    workers: int,
+    workers: int | None,
 ) -> Iterator[tuple[Task, R | None]]:
     """Each task with its result, as they finish, or with None if it kills its process.
 
     With one worker they run here, in order.
     """
-    if workers == 1 or len(tasks) < 2:
+    workers = _default_workers([task.input for task in tasks]) if workers is None else workers
+    if workers <= 1 or len(tasks) < 2:
         yield from ((task, work.do(task, partial(progress, task.input))) for task in tasks)
         return
     packed, waiting = _pack(work), _calls(tasks, workers)

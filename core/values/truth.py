@@ -1,6 +1,6 @@
 """What people say is in a picture or a frame."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar
 
 import numpy as np
@@ -26,15 +26,21 @@ class Truth:
     scored: Mask | None = None  # where `mask` is known, if not everywhere
     abnormal: bool | None = None
     tracks: Tracks | None = None
+    others: NDArray[np.float64] | None = None  # the fixations on the other pictures
+    _smoothed: dict[tuple[int, ...], Map] = field(default_factory=dict, init=False, repr=False)
 
     def attention(self, shape: tuple[int, ...]) -> Map | None:
         """Where attention should go, at this shape: the fixations smoothed, or else the mask."""
         if self.fixations is None:
             known = self.mask if self.density is None else self.density
             return None if known is None else resize(known.astype(np.float32), shape)
+        if shape in self._smoothed:
+            return self._smoothed[shape]
         sigma = DEGREE * max(shape)
         down, across = (
             np.exp(-0.5 * (((np.arange(n) + 0.5)[:, None] - n * places) / sigma) ** 2)
             for n, places in zip(shape, self.fixations.T[::-1], strict=True)
         )
-        return np.asarray(down.astype(np.float32) @ across.T.astype(np.float32))
+        # Far tails would be denormal numbers, on which arithmetic is many times slower.
+        down, across = (np.where(g > 1e-9, g, 0).astype(np.float32) for g in (down, across))
+        return self._smoothed.setdefault(shape, np.asarray(down @ across.T, np.float32))

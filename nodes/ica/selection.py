@@ -38,6 +38,13 @@ def _likeness_to_gaussian(stack: NDArray[np.float32]) -> NDArray[np.float64]:
     return np.asarray(np.abs(np.einsum("fyx,byx->fb", stack, bumps)).max(axis=1))
 
 
+def _centredness(stack: NDArray[np.float32]) -> NDArray[np.float64]:
+    """A filter whose energy lies off its middle would answer beside what it sees."""
+    side = stack.shape[1]
+    offsets = np.einsum("fyx,cyx->fc", stack**2, np.indices((side, side)) / (side - 1) - 0.5)
+    return np.asarray(np.exp(-0.5 * (offsets**2).sum(axis=1) / 0.2**2))
+
+
 @node("ica.select")
 def select(bank: FilterBank, *, oriented: str = "intensity") -> FilterBank:
     """Mark four orientations in the `oriented` channel, and the most Gaussian in each other."""
@@ -51,7 +58,9 @@ def select(bank: FilterBank, *, oriented: str = "intensity") -> FilterBank:
             }
         else:
             merits = {"": _likeness_to_gaussian(stack)}
-        chosen[name] = {role: int(merit.argmax()) for role, merit in merits.items()}
+        chosen[name] = {
+            role: int((merit * _centredness(stack)).argmax()) for role, merit in merits.items()
+        }
     return replace(bank, chosen=chosen)
 
 

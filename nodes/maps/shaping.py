@@ -5,7 +5,7 @@ from typing import cast
 import cv2
 import numpy as np
 
-from tectum import Fraction, Map, Maps, node, resize, to_unit_range
+from tectum import Fraction, Image, Map, Maps, Positive, node, resize, to_unit_range
 
 WIDE = 4.0  # pixels; a wider Gaussian is applied to a smaller copy
 
@@ -48,6 +48,25 @@ def texture(maps: Maps, *, sigma: Fraction = 0.01) -> Maps:
     def deviation(values: Map) -> Map:
         centred, width = values - values.flat[0], sigma * max(values.shape)
         variance = gaussian(centred**2, width) - gaussian(centred, width) ** 2
-        return np.sqrt(variance.clip(min=0))
+        return np.asarray(np.sqrt(variance.clip(min=0)), np.float32)
 
     return {name: deviation(values) for name, values in maps.items()}
+
+
+def _centred(shape: tuple[int, ...], sigma: float) -> Map:
+    down, across = (
+        np.exp(-0.5 * (((np.arange(n) + 0.5) / n - 0.5) / sigma) ** 2) for n in shape[:2]
+    )
+    return np.outer(down, across).astype(np.float32)
+
+
+@node("maps.center")
+def center(image: Image, *, sigma: Positive = 0.25) -> Map:
+    """A Gaussian at the middle of the picture, `sigma` of each side wide."""
+    return _centred(image.shape, sigma)
+
+
+@node("maps.center_prior")
+def center_prior(values: Map, *, weight: Fraction = 0.5, sigma: Positive = 0.25) -> Map:
+    """Favour the middle: multiply by a Gaussian that falls from 1 towards 1 - `weight`."""
+    return values * (np.float32(1 - weight) + np.float32(weight) * _centred(values.shape, sigma))

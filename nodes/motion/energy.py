@@ -40,12 +40,12 @@ def _energy(now: Image, last: Image, box: tuple[int, int, int, int], dx: int, dy
     top, bottom = max(box[1], dy, 0), min(box[3], now.shape[0] + min(dy, 0))
     if right - left < 2 or bottom - top < 2:
         return np.inf
-    total = 0
+    total = np.int32(0)
     for y in range(top, bottom):
         a, b = now[y, left:right], last[y - dy, left - dx : right - dx]
         for x in range(len(a)):
-            total += abs(int(a[x]) - int(b[x]))
-    return total / ((right - left) * (bottom - top))
+            total += abs(np.int32(a[x]) - np.int32(b[x]))
+    return float(total) / ((right - left) * (bottom - top))
 
 
 @kernel

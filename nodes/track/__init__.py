@@ -1,5 +1,5 @@
 """Following objects from frame to frame."""
 
-from . import nearest
+from . import nearest, overlap
 
-__all__ = ["nearest"]
+__all__ = ["nearest", "overlap"]

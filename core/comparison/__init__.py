@@ -1,0 +1,1 @@
+"""Compares variants of a graph on the same inputs."""

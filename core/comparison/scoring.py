@@ -1,0 +1,150 @@
+"""Runs the metrics, in a plan of their own: the truth that scores can never reach a model."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from tectum.comparison.variants import Variant
+from tectum.errors import UsageError
+from tectum.graph.builder import Graph
+from tectum.graph.flat import FlatGraph
+from tectum.graph.nodes import NodeType
+from tectum.graph.plan import Plan
+from tectum.graph.registry import registry
+from tectum.graph.resolve import resolve
+from tectum.graph.scheduler import Scheduler
+from tectum.runner.delivery import deliver
+from tectum.runner.session import is_video_graph
+from tectum.values.arrays import Size
+from tectum.values.scores import Score
+from tectum.values.temporal import Clock
+from tectum.values.truth import Truth
+
+#: Variant index -> metric -> score.
+Scores = dict[int, dict[str, Score]]
+
+
+@dataclass(frozen=True)
+class Treatment:
+    """What is done to every variant's maps before they are scored."""
+
+    blur: float = 0
+    center_bias: float = 0
+
+    def __str__(self) -> str:
+        blur = f"a Gaussian blur of {self.blur:g} of the longest side" if self.blur else "no blur"
+        bias = (
+            f"a centre prior of weight {self.center_bias:g}"
+            if self.center_bias
+            else "no centre bias"
+        )
+        return f"Every variant's map is taken as its graph gives it, with {blur} and {bias} added."
+
+
+@dataclass(frozen=True)
+class Marking:
+    """The graph of the metrics, and what its inputs and outputs stand for."""
+
+    graph: FlatGraph
+    inputs: dict[str, tuple[str, bool]]  # -> a variant's output, and whether of a video graph
+    outputs: dict[str, tuple[int, str]]  # -> variant and metric
+
+
+def plan_marking(
+    variants: Sequence[Variant], extra: Sequence[str], treatment: Treatment
+) -> Marking:
+    metrics = {m.name: m for m in (*registry.namespace("metric"), *map(registry.node, extra))}
+    graph, inputs, outputs, used = Graph(), {}, {}, set()
+    for variant in variants:
+        for number, metric in enumerate(metrics.values()):
+            ports = {
+                n: p.kind.name for n, p in metric.contract.ports.items() if not p.kind.supplied
+            }
+            if not all(map(variant.output, ports.values())):
+                continue
+            wires = {port: _source(graph, variant, kind, treatment) for port, kind in ports.items()}
+            for kind in ports.values():
+                inputs[f"{kind}{variant.index}"] = (
+                    str(variant.output(kind)),
+                    is_video_graph(variant.graph),
+                )
+            name = graph.add(f"metric{number}_{variant.index}", metric.name, wires)
+            for output, title in _titles(metric).items():
+                graph.output(**{f"{name}_{output}": f"{name}.{output}"})
+                outputs[f"{name}_{output}"] = variant.index, title
+                used.add(metric.name)
+    if unused := sorted(set(extra) - used):
+        raise UsageError(f"{unused[0]} must take one of the variants' outputs, and give a number.")
+    if not outputs:
+        raise UsageError("no metric fits the outputs of these graphs.")
+    return Marking(resolve(graph), inputs, outputs)
+
+
+def _titles(metric: NodeType) -> dict[str, str]:
+    """A lone output is named after its node."""
+    return {
+        output: output if method.several else metric.name.rpartition(".")[2]
+        for method in metric.contract.methods
+        for output, kind in method.outputs.items()
+        if kind.name in ("float", "int", "Score")
+    }
+
+
+def _source(graph: Graph, variant: Variant, kind: str, treatment: Treatment) -> str:
+    source = name = graph.input(f"{kind}{variant.index}", kind)
+    if kind == "Map" and treatment.blur:
+        source = graph.add(f"{name}_blur", "maps.blur", {"values": source}, sigma=treatment.blur)
+    if kind == "Map" and (weight := treatment.center_bias):
+        source = graph.add(f"{name}_bias", "maps.center_prior", {"values": source}, weight=weight)
+    if source != name:
+        source = graph.add(f"{name}_unit", "maps.unit_range", {"values": source})
+    return source
+
+
+class Scorer:
+    def __init__(self, marking: Marking) -> None:
+        self._marking, self._scheduler = marking, Scheduler(Plan(marking.graph))
+        self._frames: dict[str, list[Score]] = {}
+
+    def begin(self) -> None:
+        plan = self._scheduler.plan
+        self._scheduler.begin(
+            {n: plan.tap(wire) for n, wire in self._marking.graph.outputs.items()}
+        )
+        self._frames = defaultdict(list)
+
+    def add(self, clock: Clock, values: Mapping[str, Any], truth: Truth, size: Size) -> None:
+        """Maps and masks are scored as a lone run would write them. Geometry stays in fractions."""
+        fed: list[tuple[int, Any]] = []
+        for feed in self._scheduler.feeds:
+            if feed.kind.supplied:
+                fed.append((feed.slot, clock if feed.kind.name == "Clock" else truth))
+                continue
+            name, video_graph = self._marking.inputs[feed.name]
+            value = values.get(name, () if feed.kind.name == "Events" else None)
+            if value is None:
+                return  # it comes at the end of the input
+            if isinstance(value, np.ndarray):
+                value = deliver(feed.kind, value, size, video_graph=video_graph)
+            fed.append((feed.slot, value))
+        self._collect(self._scheduler.step(fed))
+
+    def end(self) -> Scores:
+        self._collect(self._scheduler.end_input())
+        scores: Scores = defaultdict(dict)
+        for name, parts in self._frames.items():
+            variant, metric = self._marking.outputs[name]
+            rows = np.concatenate([part.rows for part in parts])
+            if len(parts) > 1 and parts[0].measure is Score.of().measure:
+                rows = rows.mean(axis=0, keepdims=True)  # each input counts alike, however long
+            scores[variant][metric] = replace(parts[0], rows=rows)
+        return dict(scores)
+
+    def _collect(self, values: Mapping[str, Any]) -> None:
+        for name, value in values.items():
+            score = value if isinstance(value, Score) else Score.of(value)
+            if len(score.rows):
+                self._frames[name].append(score)

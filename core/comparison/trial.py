@@ -1,0 +1,165 @@
+"""The work on one input: play it through every variant, and score them."""
+
+import copy
+from collections import ChainMap
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import repeat, tee, zip_longest
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tectum.comparison.likeness import Glimpse, Onlooker
+from tectum.comparison.scoring import Marking, Scorer, Scores
+from tectum.comparison.variants import Variant
+from tectum.errors import InputError, UsageError
+from tectum.graph.flat import FlatGraph
+from tectum.media.footage import Footage
+from tectum.runner.folder import Record
+from tectum.runner.job import Progress, Task, complete, failed
+from tectum.runner.scene import Scene
+from tectum.runner.session import Moment, Session
+from tectum.values.truth import Truth
+
+
+@dataclass
+class Result:
+    record: Record
+    scores: Scores = field(default_factory=dict)
+    #: By variant: milliseconds a frame in its nodes, and whether that includes start-up.
+    costs: dict[int, float] = field(default_factory=dict)
+    cold: bool = False
+    glimpse: Glimpse | None = None
+
+
+@dataclass
+class Trial:
+    variants: list[Variant]
+    lanes: list[tuple[FlatGraph, Scene | None]]
+    marking: Marking | None
+    staging: Path
+    fps: float | None
+    #: Every input's fixations, and the name of the input that each is from, for shuffled AUC.
+    fixations: tuple[NDArray[np.float64], NDArray[Any]] | None = None
+
+    @cached_property
+    def sessions(self) -> list[Session]:
+        return [Session(graph, scene, profile=True) for graph, scene in self.lanes]
+
+    @cached_property
+    def scorer(self) -> Scorer | None:
+        return Scorer(self.marking) if self.marking else None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {k: v for k, v in vars(self).items() if k not in ("sessions", "scorer")}
+
+    def learn(self, task: Task, progress: Progress) -> Record:
+        """A failed input here would leave the variants half trained, so it stops the run."""
+        record = Record(str(task.input.path), task.input.name)
+        try:
+            with closing(task.input.open(self.fps)) as footage:
+                for session in self.sessions:
+                    session.begin({})
+                for _ in self._play(footage, task.truth(footage) if task.truth else None, progress):
+                    pass
+        except Exception as error:
+            failed(record, error)
+            raise UsageError(f"{record.traceback}training failed: {record.message}") from error
+        for session in self.sessions:
+            session.keep()
+        complete(record, footage)
+        return record
+
+    def freeze(self) -> None:
+        for session in self.sessions:
+            session.begin({})
+            session.scheduler.end_run()
+            session.keep()
+            if session.scene:
+                session.scene.frozen = True
+
+    def do(self, task: Task, progress: Progress) -> Result:
+        result = Result(Record(str(task.input.path), task.input.name))
+        try:
+            with closing(task.input.open(self.fps)) as footage:
+                self._score(task, footage, result, progress)
+        except UsageError:
+            raise
+        except Exception as error:
+            return Result(failed(result.record, error))
+        complete(result.record, footage)
+        return result
+
+    def _score(self, task: Task, footage: Footage, result: Result, progress: Progress) -> None:
+        truths = task.truth(footage) if task.truth else repeat(Truth())
+        for session in self.sessions:
+            session.begin(session.graph.outputs)
+            session.scheduler.stopwatch.reset()
+        if self.scorer:
+            self.scorer.begin()
+        onlooker = Onlooker(self.variants, footage.size, footage.rate)
+        others = (
+            None
+            if self.fixations is None
+            else self.fixations[0][self.fixations[1] != task.input.name]
+        )
+        place = -1
+        for clock, values, frame in self._play(footage, None, progress):
+            while place < clock.frame:
+                truth, place = next(truths), place + 1
+            if self.scorer:
+                self.scorer.add(clock, values, replace(truth, others=others), footage.size)
+            onlooker.add(frame, values)
+        result.glimpse = onlooker.end()
+        if self.scorer:
+            result.scores = self.scorer.end()
+            if not result.scores:
+                raise InputError("no metric fits both its truth and the outputs of these graphs")
+        self._cost(result, footage.count)
+
+    def _play(
+        self, footage: Footage, truths: Iterator[Truth] | None, progress: Progress
+    ) -> Generator[Moment, None, None]:
+        """All lanes in step. The last moment has the end-of-input values too."""
+        count = len(self.sessions)
+        views: list[Any] = [footage] if count == 1 else [copy.copy(footage) for _ in range(count)]
+        for view, frames in zip(
+            views, tee(footage.frames(), count) if count > 1 else (), strict=False
+        ):
+            view.frames, view.close = frames.__iter__, lambda: None
+        lane_truths = tee(truths, count) if truths and count > 1 else [truths] * count
+        with ExitStack() as stack:
+            plays = [
+                stack.enter_context(closing(session.play(view, own, overlap=count == 1)))
+                for session, view, own in zip(self.sessions, views, lane_truths, strict=True)
+            ]
+            last = None
+            for moments in zip_longest(*plays):
+                if last:
+                    yield last
+                last = moments[0]._replace(values=dict(ChainMap(*(m.values for m in moments))))
+                if footage.expected and not last.clock.frame % 32:
+                    progress(min(1, last.clock.time / footage.expected))
+        assert last is not None
+        yield last._replace(values=dict(ChainMap(last.values, *(s.results for s in self.sessions))))
+
+    def _cost(self, result: Result, frames: int) -> None:
+        """A shared stage counts in full for each variant, as it would in a lone run."""
+        for session in self.sessions:
+            watch, plan = session.scheduler.stopwatch, session.plan
+            result.cold = frames == 1 and bool(watch.startup)
+            for variant in self.variants:
+                wires = [
+                    w for n, w in session.graph.outputs.items() if n.startswith(variant.prefix)
+                ]
+                if paths := {
+                    step.node.path for step in plan.needed(plan.tap(w).step for w in wires)
+                }:
+                    spent = sum(
+                        watch.seconds[p] + watch.startup.get(p, 0) * result.cold for p in paths
+                    )
+                    result.costs[variant.index] = 1000 * spent / frames

@@ -1,0 +1,82 @@
+import shutil
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+import tectum
+from scenes import Pass, save_picture, save_video, spot, traffic
+from tectum import Clock, Event, Events, node
+
+NAME = '<b>&".mp4'
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if (chromium := shutil.which("chromium") or shutil.which("chromium-browser")) is None:
+        pytest.skip("needs Chromium on the path")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def page(browser):
+    page, faults = browser.new_page(offline=True), []
+    page.on("pageerror", lambda error: faults.append(error))
+    yield page
+    page.close()
+    assert not faults
+
+
+def broken_pictures(page):
+    return page.evaluate(
+        """async () => {
+          const pictures = [...document.images];
+          pictures.forEach((picture) => (picture.loading = "eager"));
+          const loads = await Promise.allSettled(pictures.map((picture) => picture.decode()));
+          return loads.filter((load) => load.status !== "fulfilled").length;
+        }"""
+    )
+
+
+def test_a_clip_plays_the_slider_filters_and_a_name_stays_text(page):
+    passes = [Pass(0.5), Pass(7, y=0.25, size=0.2)]
+    outcome = tectum.run("burlone-novelty", save_video(NAME, traffic(passes, 12), 10), "out")
+    page.goto(outcome.report.absolute().as_uri())
+    assert NAME in page.locator(".event").first.inner_text() and broken_pictures(page) == 0
+    assert page.locator(".event:visible").count() == 2
+    page.keyboard.press("j")
+    page.wait_for_function("document.querySelector('.event video').currentTime > 0.3")
+    page.keyboard.press("ArrowRight")
+    assert page.evaluate("document.activeElement === document.querySelectorAll('.event')[1]")
+    page.locator("#threshold").press("End")
+    assert page.locator(".event:visible").count() == 1 and page.inner_text("#count") == "1"
+
+
+def test_the_page_holds_five_thousand_events(page, clip):
+    @node("many.events")
+    def many(clock: Clock) -> Events:
+        scores = range(clock.frame * 50, clock.frame * 50 + 50) if clock.frame < 100 else ()
+        return [Event(clock.time, clock.time, s, (0, 0, 1, 1), ("odd",)) for s in scores]
+
+    graph = {
+        "inputs": {"image": "Image"},
+        "nodes": {"e": {"use": "many.events"}},
+        "outputs": {"events": "e"},
+    }
+    page.goto(tectum.run(graph, clip, "out", clips=1).report.absolute().as_uri())
+    page.evaluate("threshold.value = 4000; threshold.dispatchEvent(new Event('input'))")
+    assert page.locator(".event").count() == 5000 and page.inner_text("#count") == "1000"
+
+
+@pytest.mark.parametrize("truth", ["fix.csv", None])
+def test_a_comparison_shows_its_maps_and_charts(page, truth):
+    for n in range(3):
+        save_picture(f"in/{n}.png", spot(0.2 + 0.2 * n))
+    Path("fix.csv").write_text("image,x,y\n" + "".join(f"{n},{32 + 32 * n},72\n" for n in range(3)))
+    found = tectum.compare("itti", "in", "out", against="burlone-saliency", truth=truth)
+    page.goto(found.report.absolute().as_uri())
+    assert page.locator("img").count() == 9 and broken_pictures(page) == 0
+    assert "Agreement" in page.inner_text("body") and page.locator("svg").count() == (
+        2 if truth else 0
+    )
