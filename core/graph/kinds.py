@@ -6,6 +6,8 @@ from functools import partial
 from numbers import Integral, Real
 from typing import Annotated, Any, get_args, get_origin
 
+import numpy as np
+
 
 @dataclass(frozen=True)
 class Kind:
@@ -36,10 +38,10 @@ def kind_of(annotation: Any) -> Kind:
         raise TypeError(f"{annotation} is not a value type: use Image, Map, float, or a class")
     if annotation.__name__ == "ndarray":
         raise TypeError("an array must say what it is: use Image, Map or Mask")
-    accepted = {float: Real, int: Integral}.get(annotation, annotation)
+    accepted = {float: Real, int: Integral, bool: bool | np.bool_}.get(annotation, annotation)
     supplied = getattr(annotation, "supplied", False)
     return Kind(annotation.__name__, partial(_instance_fault, accepted), supplied=supplied)
 
 
-def _instance_fault(accepted: type, value: Any) -> str | None:
+def _instance_fault(accepted: Any, value: Any) -> str | None:
     return None if isinstance(value, accepted) else f"it is {type(value).__name__}"

@@ -134,7 +134,7 @@ class Session:
                 if timing.end is not None and frame.time >= timing.end:
                     return
                 dt = max(1 / footage.rate, wait) if last is None else frame.time - last
-                clock = Clock(frame.index, frame.time, dt, footage.live)
+                clock = Clock(frame.index, frame.time, dt, footage.live, footage.size)
                 if dt < wait - 1e-6 and not footage.still:
                     yield clock, frame, None
                     continue

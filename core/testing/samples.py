@@ -60,7 +60,7 @@ PLAIN: dict[str, Callable[[Image, int], Any]] = {
     "Map": lambda frame, _: to_grey(frame) / np.float32(255),
     "Maps": lambda frame, _: {n: frame[..., i] / np.float32(255) for i, n in enumerate("rgb")},
     "Mask": lambda frame, _: frame[..., 0] > 150,
-    "Clock": lambda _, index: Clock(index, index / RATE, 1 / RATE),
+    "Clock": lambda _, index: Clock(index, index / RATE, 1 / RATE, size=(64, 48)),
     "Truth": _truth,
     "Boxes": lambda _, index: Boxes(_box(index), np.ones(1)),
     "Tracks": _tracks,

@@ -22,6 +22,8 @@ class Clock:
     time: float  # seconds since the input's first frame
     dt: float  # seconds since the last frame that was analysed; always above 0
     live: bool = False
+    #: The input's own width and height, for reading files that speak in its pixels.
+    size: tuple[int, int] = (1, 1)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,5 @@
 """Separating what moves from the background."""
 
-from . import collins
+from . import adaptive, alignment, collins, evidence, ghosts, scenery, shapes
 
-__all__ = ["collins"]
+__all__ = ["adaptive", "alignment", "collins", "evidence", "ghosts", "scenery", "shapes"]

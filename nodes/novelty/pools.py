@@ -40,6 +40,7 @@ class Pools:
     A Gaussian takes any value until it has `young_samples`, counted at 29.97 a second; after that,
     values within `deviations`. Its deviation is at least `floor` of its mean, plus `min_speed`,
     the speed under which a tile stands still. A full pool drops its least recently used cluster.
+    A pass is over when its tile has been still for more than `gap` seconds.
     """
 
     young_samples: NonNegative = 20
@@ -47,9 +48,10 @@ class Pools:
     floor: Fraction = 0.1
     min_speed: Positive = 0.005
     capacity: Annotated[int, Ge(1), Le(64)] = 6
+    gap: NonNegative = 0.0
     memory: Memory
     _entry: NDArray[np.float64] | None = field(default=None, init=False)
-    _occupied: NDArray[np.bool_] = field(init=False)
+    _idle: NDArray[np.float64] = field(init=False)
 
     def __call__(self, motion: TileMotion, clock: Clock) -> Pooled:
         grid = motion.velocity.shape[:2]
@@ -59,16 +61,18 @@ class Pools:
         if self._entry is None:
             # Each cluster's (merged, age, idle) at the start of the present pass, or -1.
             self._entry = np.full((*grid, len(DIRECTIONS), self.capacity, 3), -1.0)
-            self._occupied = np.zeros(grid, np.bool_)
+            self._idle = np.full(grid, np.inf)
         dt = 0.0 if self.memory.frozen else clock.dt
         now += dt
-        rules = self.young_samples / PAPER_RATE, self.deviations, self.floor, self.min_speed
-        state = clusters, first, self._entry, self._occupied
+        rules = self.young_samples / PAPER_RATE, self.deviations, self.floor, self.min_speed, self.gap
+        state = clusters, first, self._entry, self._idle
         passing, standing = _pool(motion.velocity, *state, now[0], dt, *rules)
-        return Pooled(
-            Exposure(passing[0], passing[1], passing[2], self._occupied.copy()),
+        result = Pooled(
+            Exposure(passing[0], passing[1], passing[2], self._idle == 0),
             Exposure(standing[0], standing[1], standing[2], first[..., 1] > 0),
         )
+        self._idle += clock.dt * ~result.passing.present
+        return result
 
 
 @kernel
@@ -85,15 +89,16 @@ def _pool(
     clusters: NDArray[np.float64],
     first: NDArray[np.float64],
     entry: NDArray[np.float64],
-    occupied: NDArray[np.bool_],
+    idle: NDArray[np.float64],
     now: float,
     dt: float,
     young: float,
     deviations: float,
     floor: float,
     min_speed: float,
+    gap: float,
 ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    rows, columns = occupied.shape
+    rows, columns = idle.shape
     passing = np.zeros((3, rows, columns), np.float32)
     standing = np.zeros((3, rows, columns), np.float32)
     for y in range(rows):
@@ -101,7 +106,7 @@ def _pool(
             vx, vy = velocity[y, x, 0], velocity[y, x, 1]
             speed = np.sqrt(vx * vx + vy * vy)
             if speed >= min_speed:
-                if not occupied[y, x]:
+                if idle[y, x] > gap:
                     entry[y, x] = -1.0
                 pool, held = clusters[y, x, heading(vx, vy)], entry[y, x, heading(vx, vy)]
                 k = _match(pool, speed, young, deviations, floor, min_speed)
@@ -126,7 +131,7 @@ def _pool(
                         _merge(pool[k], speed, now, dt)
                         if pool[k, BORN] == first[y, x, 1]:
                             first[y, x, 0], first[y, x, 2] = pool[k, MERGED], now
-            occupied[y, x] = speed >= min_speed
+            idle[y, x] = 0 if speed >= min_speed else max(idle[y, x], 1e-9)
             standing[0, y, x], standing[1, y, x] = first[y, x, 0], now - first[y, x, 1]
             standing[2, y, x] = now - first[y, x, 2]
     return passing, standing

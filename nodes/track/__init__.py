@@ -1,5 +1,5 @@
 """Following objects from frame to frame."""
 
-from . import nearest, overlap
+from . import association, detections, kalman, nearest, overlap
 
-__all__ = ["nearest", "overlap"]
+__all__ = ["association", "detections", "kalman", "nearest", "overlap"]

@@ -15,15 +15,19 @@ def intersection(a: Table, b: Table) -> float:
 
 
 @kernel
+def fit(a: Table, b: Table) -> float:
+    """Intersection over union."""
+    both = intersection(a, b)
+    return both / max(intersection(a, a) + intersection(b, b) - both, 1e-18)
+
+
+@kernel
 def iou(first: Table, second: Table) -> Table:
-    """Intersection over union, for each box of the first with each of the second."""
+    """The fit of each box of the first with each of the second."""
     out = np.zeros((len(first), len(second)))
     for i in range(len(first)):
         for j in range(len(second)):
-            a, b = first[i], second[j]
-            if a[0] < b[2] and b[0] < a[2]:
-                both = intersection(a, b)
-                out[i, j] = both / max(intersection(a, a) + intersection(b, b) - both, 1e-18)
+            out[i, j] = fit(first[i], second[j])
     return out
 
 
