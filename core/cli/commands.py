@@ -144,7 +144,7 @@ def demo(out: Out = Path("tectum-demo")) -> None:
     out.mkdir(parents=True, exist_ok=True)
     print("Rendering a street: traffic keeps to its lanes, with a few exceptions.")
     render_street(out / "street.mp4")
-    run("burlone-novelty", [str(out / "street.mp4")], out)
+    run("novelty", [str(out / "street.mp4")], out)
 
 
 @app.command()

@@ -71,7 +71,9 @@ class Adaptive:
         self._mask, self._shown, mask = mask, shown, trimmed(shown, found[1])
         if dx or dy:
             mask = shifted(mask.view(np.uint8), -round(dx), -round(dy)).view(np.bool_)
-        return Segmentation(mask & (cover <= SWAMPED), self._switching > 0 or cover > SWAMPED, False)
+        return Segmentation(
+            mask & (cover <= SWAMPED), self._switching > 0 or cover > SWAMPED, False
+        )
 
     def _restart(self, planes: Image) -> Scenery:
         self._scenery, self._aligner = Scenery(planes), Aligner(planes.shape[1:])

@@ -15,7 +15,7 @@ REACH = 0.035  # of the longest side: the widest shake that is followed
 
 
 @kernel
-def landmarks(background: Map, margin: int) -> NDArray[np.int64]:
+def landmarks(background: Any, margin: int) -> NDArray[np.int64]:
     """The pixel of steepest slope in each cell, in turn across and down, as (y, x)."""
     height, width = background.shape[0] - 2 * margin, background.shape[1] - 2 * margin
     found, count = np.zeros((CELLS * CELLS, 2), np.int64), 0
@@ -26,7 +26,9 @@ def landmarks(background: Map, margin: int) -> NDArray[np.int64]:
             for x in range(
                 margin + column * width // CELLS, margin + (column + 1) * width // CELLS
             ):
-                slope = abs(background[y + dy, x + dx] - background[y - dy, x - dx])
+                slope = abs(
+                    np.float32(background[y + dy, x + dx]) - np.float32(background[y - dy, x - dx])
+                )
                 if slope > steepest:
                     steepest, found[count, 0], found[count, 1] = slope, y, x
         count += steepest > 8.0
@@ -34,7 +36,7 @@ def landmarks(background: Map, margin: int) -> NDArray[np.int64]:
 
 
 @kernel
-def _mismatch(grey: Image, background: Map, points: NDArray[np.int64], dx: int, dy: int) -> float:
+def _mismatch(grey: Image, background: Any, points: NDArray[np.int64], dx: int, dy: int) -> float:
     """Slopes are compared, so light matters little; each point's say is capped, so objects too."""
     total = 0.0
     for i in range(len(points)):
@@ -42,8 +44,8 @@ def _mismatch(grey: Image, background: Map, points: NDArray[np.int64], dx: int, 
         v, u = y + dy, x + dx
         across = np.float32(grey[v, u + 1]) - np.float32(grey[v, u - 1])
         down = np.float32(grey[v + 1, u]) - np.float32(grey[v - 1, u])
-        usual_across = background[y, x + 1] - background[y, x - 1]
-        usual_down = background[y + 1, x] - background[y - 1, x]
+        usual_across = np.float32(background[y, x + 1]) - np.float32(background[y, x - 1])
+        usual_down = np.float32(background[y + 1, x]) - np.float32(background[y - 1, x])
         gap = abs(across - usual_across) + abs(down - usual_down)
         total += min(1.0, gap / (abs(usual_across) + abs(usual_down) + 1))
     return total / len(points)
@@ -51,7 +53,7 @@ def _mismatch(grey: Image, background: Map, points: NDArray[np.int64], dx: int, 
 
 @kernel
 def camera_shift(
-    grey: Image, background: Map, points: NDArray[np.int64], reach: int
+    grey: Image, background: Any, points: NDArray[np.int64], reach: int
 ) -> tuple[float, float, float]:
     """Where the background is in this frame, to a part of a pixel, and the misfit there (0-1)."""
     if len(points) < 20:
@@ -121,7 +123,9 @@ class Aligner:
     def __init__(self, shape: tuple[int, ...]) -> None:
         self._reach, self._due = max(2, round(REACH * max(shape))), 0.0
 
-    def measure(self, grey: Image, background: Map, time: float) -> tuple[float, float, float]:
+    def measure(
+        self, grey: Image, background: Image | Map, time: float
+    ) -> tuple[float, float, float]:
         """The shift, which is 0 if it is too small to matter, and the misfit that remains."""
         if time >= self._due:
             self._points, self._due = landmarks(background, self._reach + 2), time + 2

@@ -1,5 +1,5 @@
 """From masks to blobs, and motion by tile."""
 
-from . import blobs, energy, tiles
+from . import blobs, energy, flow, tiles, zones
 
-__all__ = ["blobs", "energy", "tiles"]
+__all__ = ["blobs", "energy", "flow", "tiles", "zones"]

@@ -18,7 +18,7 @@ class TileMotion:
     velocity: NDArray[np.float32]
 
 
-def tile_grid(shape: tuple[int, ...], tile: int) -> tuple[int, int]:
+def tile_grid(shape: tuple[int, ...], tile: float) -> tuple[int, int]:
     """Rows and columns of tiles that are as near to `tile` pixels as divides the frame."""
     return max(1, round(shape[0] / tile)), max(1, round(shape[1] / tile))
 

@@ -1,5 +1,27 @@
 """Learning what is usual at each place, and reporting what is not."""
 
-from . import episodes, events, habituation, pools
+from . import (
+    customs,
+    episodes,
+    events,
+    habituation,
+    moments,
+    pools,
+    surprise,
+    tallies,
+    traits,
+    wording,
+)
 
-__all__ = ["episodes", "events", "habituation", "pools"]
+__all__ = [
+    "customs",
+    "episodes",
+    "events",
+    "habituation",
+    "moments",
+    "pools",
+    "surprise",
+    "tallies",
+    "traits",
+    "wording",
+]

@@ -20,6 +20,7 @@ class Episode:
     peak: float = 0.0
     path: list[tuple[float, Box]] = field(default_factory=list)
     _view: tuple[Image, Box] | None = None
+    _shown: float = -1.0
     _spacing: float = 0.0
 
     def extend(self, time: float, box: Box, score: float, image: Image | None) -> bool:
@@ -29,10 +30,11 @@ class Episode:
             self.path.append((time, box))
         if len(self.path) > PATH_POINTS:
             self.path, self._spacing = self.path[::2], 2 * (time - self.start) / PATH_POINTS
+        if image is not None and score > self._shown:
+            self._view, self._shown = (image, box), score
         if score <= self.score:
             return False
         self.score, self.peak = score, time
-        self._view = None if image is None else (image, box)
         return True
 
     def close(self, reasons: tuple[str, ...], usual: str = "") -> Event:

@@ -64,7 +64,13 @@ class Pools:
             self._idle = np.full(grid, np.inf)
         dt = 0.0 if self.memory.frozen else clock.dt
         now += dt
-        rules = self.young_samples / PAPER_RATE, self.deviations, self.floor, self.min_speed, self.gap
+        rules = (
+            self.young_samples / PAPER_RATE,
+            self.deviations,
+            self.floor,
+            self.min_speed,
+            self.gap,
+        )
         state = clusters, first, self._entry, self._idle
         passing, standing = _pool(motion.velocity, *state, now[0], dt, *rules)
         result = Pooled(
