@@ -36,7 +36,8 @@ def resolve(
     expander.check_patterns(changes)
     wiring = Wiring(scope, problems)
     flat = wiring.connect()
-    if fused := wiring.wire(Located("fusion.maps", declared.where), quiet=True):
+    explained = any(wire.node == "fusion" for wire in flat.report.values())
+    if not explained and (fused := wiring.wire(Located("fusion.maps", declared.where), quiet=True)):
         flat.report.setdefault("Fused", fused)
     if save:
         known = declared.outputs

@@ -62,9 +62,10 @@ class Scheduler:
         roots += [s for s in self.plan.learners() if s.node.path in learning and s not in used]
         eager = set(self.plan.needed(roots, lazily=False))
         used = set(self.plan.needed(roots))
-        # An ending that gives nothing only settles the node's memory; it goes with the node.
+        # A node that runs is also ended, if it is learning or its ending gives nothing.
         running = {step.node.path for step in used}
-        used |= {s for s in self.plan.steps if s.node.path in running and not s.method.outputs}
+        endings = (s for s in self.plan.steps if s.node.path in learning or not s.method.outputs)
+        used |= {step for step in endings if step.node.path in running}
         steps = [step for step in self.plan.steps if step in used]
         self.feeds = self.plan.feeds(steps)
         self.kinds = {name: tap.kind for name, tap in wanted.items()}

@@ -90,8 +90,9 @@ class Digest:
             page["figures"].append(self._figure(picture, "Picture"))
         for name, value in values.items():
             caption, kind = name.removeprefix(EXTRA), kinds[name].name
-            if kind == "Maps":
-                page["groups"].append({"caption": caption, "tiles": self._tiles(value, picture)})
+            if kind == "Maps" or hasattr(value, "panels"):
+                tiles = self._tiles(value if kind == "Maps" else value.panels(), picture)
+                page["groups"].append({"caption": caption, "tiles": tiles})
             elif kind == "Image":
                 page["figures"].append(self._figure(to_rgb(resize(value, picture.shape)), caption))
             elif isinstance(value, Curve):

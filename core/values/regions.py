@@ -13,7 +13,7 @@ from tectum.values.painting import PALETTE, outline
 @dataclass(frozen=True, eq=False)
 class Region:
     outline: NDArray[np.float64]  # (n, 2): x and y
-    #: Its share of all the regions' attention.
+    #: Its share of the attention in the whole picture.
     share: float
     #: The class that it was recognized as, and how well, from 0 to 1.
     label: str | None = None

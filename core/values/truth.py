@@ -27,20 +27,20 @@ class Truth:
     abnormal: bool | None = None
     tracks: Tracks | None = None
     others: NDArray[np.float64] | None = None  # the fixations on the other pictures
-    _smoothed: dict[tuple[int, ...], Map] = field(default_factory=dict, init=False, repr=False)
+    _smoothed: dict[tuple[float, ...], Map] = field(default_factory=dict, init=False, repr=False)
 
-    def attention(self, shape: tuple[int, ...]) -> Map | None:
+    def attention(self, shape: tuple[int, ...], sigma: float = DEGREE) -> Map | None:
         """Where attention should go, at this shape: the fixations smoothed, or else the mask."""
         if self.fixations is None:
             known = self.mask if self.density is None else self.density
             return None if known is None else resize(known.astype(np.float32), shape)
-        if shape in self._smoothed:
-            return self._smoothed[shape]
-        sigma = DEGREE * max(shape)
+        if (key := (*shape, sigma)) in self._smoothed:
+            return self._smoothed[key]
+        sigma *= max(shape)
         down, across = (
             np.exp(-0.5 * (((np.arange(n) + 0.5)[:, None] - n * places) / sigma) ** 2)
             for n, places in zip(shape, self.fixations.T[::-1], strict=True)
         )
         # Far tails would be denormal numbers, on which arithmetic is many times slower.
         down, across = (np.where(g > 1e-9, g, 0).astype(np.float32) for g in (down, across))
-        return self._smoothed.setdefault(shape, np.asarray(down @ across.T, np.float32))
+        return self._smoothed.setdefault(key, np.asarray(down @ across.T, np.float32))

@@ -6,7 +6,19 @@ from typing import cast
 import cv2
 import numpy as np
 
-from tectum import Fraction, Lazy, Map, Maps, Mask, Region, Regions, node, resize, to_unit_range
+from tectum import (
+    Count,
+    Fraction,
+    Lazy,
+    Map,
+    Maps,
+    Mask,
+    Region,
+    Regions,
+    node,
+    resize,
+    to_unit_range,
+)
 from tectum.nodes.maps.shaping import gaussian
 from tectum.nodes.motion.blobs import contours
 
@@ -23,6 +35,20 @@ def regions(saliency: Map, *, threshold: Fraction = 0.5) -> Regions:
         for line in contours(mask)
     ]
     return Regions(mask, tuple(sorted(found, key=lambda region: -region.share)))
+
+
+@node("attention.top_regions")
+def top_regions(saliency: Map, *, count: Count = 5, coverage: Fraction = 0.5) -> Regions:
+    """The `count` strongest parts of the smallest area with `coverage` of all the attention."""
+    smooth = to_unit_range(
+        resize(saliency, tuple(4 * side for side in saliency.shape))
+        if saliency.size < 1e4
+        else saliency
+    )
+    levels = np.sort(smooth.ravel())[::-1]
+    last = np.searchsorted(levels.cumsum(), coverage * levels.sum())
+    found = regions(smooth, threshold=float(levels[min(last, len(levels) - 1)]))
+    return Regions(found.mask, found.items[:count])
 
 
 @node("attention.history")

@@ -30,7 +30,7 @@ def landmarks(background: Any, margin: int) -> NDArray[np.int64]:
                     np.float32(background[y + dy, x + dx]) - np.float32(background[y - dy, x - dx])
                 )
                 if slope > steepest:
-                    steepest, found[count, 0], found[count, 1] = slope, y, x
+                    steepest, found[count, 0], found[count, 1] = float(slope), y, x
         count += steepest > 8.0
     return found[:count]
 
@@ -47,7 +47,7 @@ def _mismatch(grey: Image, background: Any, points: NDArray[np.int64], dx: int, 
         usual_across = np.float32(background[y, x + 1]) - np.float32(background[y, x - 1])
         usual_down = np.float32(background[y + 1, x]) - np.float32(background[y - 1, x])
         gap = abs(across - usual_across) + abs(down - usual_down)
-        total += min(1.0, gap / (abs(usual_across) + abs(usual_down) + 1))
+        total += min(1.0, float(gap / (abs(usual_across) + abs(usual_down) + 1)))
     return total / len(points)
 
 

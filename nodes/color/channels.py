@@ -1,11 +1,13 @@
-"""The channels of Itti and Burlone (Burlone 2006, Eq. 10)."""
+"""The channels of Itti and Burlone (Burlone 2006, Eq. 10), and CIE Lab."""
 
-from typing import Literal
+from typing import Annotated, Literal, cast
 
+import cv2
 import numpy as np
+from annotated_types import Ge, Le
 from numpy.typing import NDArray
 
-from tectum import Image, Map, Maps, kernel, node, to_grey, to_rgb
+from tectum import Image, Map, Maps, kernel, node, resize, to_grey, to_rgb
 
 
 @node("color.intensity")
@@ -45,3 +47,22 @@ def _opponents(rgb: Image) -> NDArray[np.float32]:
         blue, yellow = max(zero, b - half * (r + g)), max(zero, r + g - two * (abs(r - g) + b))
         out[0, i], out[1, i] = scale * (red - green), scale * (blue - yellow)
     return out
+
+
+@node("color.lab")
+def lab(image: Image, *, side: Annotated[int, Ge(16), Le(2048)] = 172) -> Maps:
+    """CIE L, a and b, over 100, at about `side` x `side` pixels' worth in any shape.
+
+    Both sides are multiples of 4, and neither is over 4 times the other.
+    """
+    stretch = np.clip(image.shape[1] / image.shape[0], 1 / 4, 4) ** 0.5
+    shape = (4 * round(side / stretch / 4), 4 * round(side * stretch / 4))
+    height, width = image.shape[:2]
+    if 1 <= height / shape[0] < 2.5 and 1 <= width / shape[1] < 2.5:  # near enough not to alias
+        image = cast(Image, cv2.resize(image, shape[::-1]))
+    planes = cv2.split(cv2.cvtColor(to_rgb(resize(image, shape)), cv2.COLOR_RGB2LAB))
+    scales = {"L": (0, 255), "a": (128, 100), "b": (128, 100)}
+    return {
+        name: (plane.astype(np.float32) - zero) / np.float32(unit)
+        for plane, (name, (zero, unit)) in zip(planes, scales.items(), strict=True)
+    }

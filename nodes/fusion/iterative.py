@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from tectum import Fraction, Map, Maps, node
 from tectum.nodes.fusion.normalizing import uniqueness, unit_stack
+from tectum.nodes.maps.shaping import blur_matrix
 
 Iterations = Annotated[int, Ge(0), Le(200)]
 Width = Annotated[float, Gt(0), Le(1)]
@@ -61,10 +62,7 @@ def _blur(values: Map, sigma: float, gain: float) -> Map:
 
 @lru_cache(maxsize=32)
 def _blur_factors(length: int, sigma: float) -> tuple[Map, Map]:
-    """Two thin matrices whose product blurs one axis, weighing only what is inside the map."""
-    places = np.arange(length)
-    weights = np.exp(-0.5 * ((places[:, None] - places) / sigma) ** 2)
-    values, vectors = np.linalg.eigh(weights)
-    kept = values > 1e-5 * values[-1]
-    outer = vectors[:, kept] * values[kept] / weights.sum(axis=1, keepdims=True)
-    return outer.astype(np.float32), np.ascontiguousarray(vectors[:, kept].T, np.float32)
+    """Two thin matrices whose product blurs one axis."""
+    left, values, right = np.linalg.svd(blur_matrix(length, sigma))
+    kept = values > 1e-5 * values[0]
+    return left[:, kept] * values[kept], right[kept]

@@ -68,9 +68,16 @@ def learn(
     *,
     components: Count = 30,
     zero_mean: tuple[str, ...] = ("intensity",),
+    joint: bool = False,
     seed: Seed = 0,
 ) -> FilterBank:
-    """FastICA on each channel. Patches of the `zero_mean` channels lose their mean first."""
+    """FastICA on each channel. Patches of the `zero_mean` channels lose their mean first.
+
+    With `joint`, there is one set of filters, named "joint", each of which spans all channels.
+    """
+    if joint:
+        centred = patches.pixels - patches.pixels.mean(axis=(0, 1, 2), dtype=np.float64)
+        return FilterBank({"joint": _components("joint", centred, components, seed)})
     filters = {}
     for index, name in enumerate(patches.channels):
         pixels = patches.pixels[..., index].astype(np.float64)

@@ -1,5 +1,6 @@
 """Blurring, scaling and rectifying."""
 
+from functools import lru_cache
 from typing import cast
 
 import cv2
@@ -18,6 +19,14 @@ def gaussian(values: Map, sigma: float) -> Map:
     small = resize(values, tuple(max(1, round(side / factor)) for side in values.shape))
     blurred = cv2.GaussianBlur(small, (0, 0), sigma / factor, borderType=cv2.BORDER_REFLECT)
     return resize(cast(Map, blurred), values.shape)
+
+
+@lru_cache(maxsize=64)
+def blur_matrix(length: int, sigma: float) -> Map:
+    """Blurs one axis of a small map, weighing only what is inside it."""
+    weights = np.exp(-0.5 * ((np.arange(length)[:, None] - np.arange(length)) / sigma) ** 2)
+    weights[weights < 1e-9] = 0  # denormal numbers are slow
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True), np.float32)
 
 
 @node("maps.blur")
@@ -67,6 +76,6 @@ def center(image: Image, *, sigma: Positive = 0.25) -> Map:
 
 
 @node("maps.center_prior")
-def center_prior(values: Map, *, weight: Fraction = 0.5, sigma: Positive = 0.25) -> Map:
+def center_prior(values: Map, *, weight: Fraction = 0.9, sigma: Positive = 0.26) -> Map:
     """Favour the middle: multiply by a Gaussian that falls from 1 towards 1 - `weight`."""
     return values * (np.float32(1 - weight) + np.float32(weight) * _centred(values.shape, sigma))

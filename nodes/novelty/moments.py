@@ -23,16 +23,15 @@ RISE = 0.25  # seconds over which an event's score builds up
 
 @node("novelty.level")
 class Level:
-    """The frame's highest surprise, smoothed over `rise` seconds upwards and `fall` downwards."""
+    """The frame's highest surprise, averaged over about `time` seconds."""
 
-    rise: Seconds = 0.15
-    fall: Seconds = 0.25
+    time: Seconds = 0.2
     _level: float = field(default=0.0, init=False)
     _count: int = field(default=0, init=False)
 
     def __call__(self, surprise: Surprise, clock: Clock, lost: bool | None = None) -> float:
         top = CAMERA_SCORE if lost else float(surprise.scores.max(initial=0))
-        rate = -math.expm1(-clock.dt / (self.rise if top > self._level else self.fall))
+        rate = -math.expm1(-clock.dt / self.time)
         self._level += (top - self._level) * max(rate, 1 / max(self._count, 1))
         self._count += 1
         return self._level

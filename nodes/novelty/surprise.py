@@ -60,7 +60,7 @@ def judge(traits: Traits, norms: Norms, elapsed: float) -> tuple[Surprise, Table
 
 @kernel
 def gaussian(near: Table, scene: Table, feature: int) -> tuple[float, float, float]:
-    """A place's mean and deviation, with the whole scene as one more pass, and the trust in them."""
+    """A place's mean and deviation, with the scene as one more pass, and the trust in them."""
     at = 3 * feature
     weight, share = near[at] + 1.0, 1 / max(scene[at], 1e-9)
     mean = (near[at + 1] + share * scene[at + 1]) / weight
@@ -101,7 +101,8 @@ def _appraise(
             out[n, COLOUR] = going * 0.55 * np.hypot(z[RED], z[BLUE])
         out[n, PLACE] = going * 2.8 * (1 - np.tanh(near[KNOWN] / 1.5))
         # A direction is trusted after a few passes where the scene is one-way, and else after many.
-        trust = near[PASSES] / (near[PASSES] + 1.5 + 30 * (1 - one_way))
+        passes = min(near[PASSES], near[TURNS:STOPS].sum() / 10)
+        trust = passes / (passes + 1.5 + 30 * (1 - one_way))
         out[n, DIRECTION] = going * 3.7 * trust * (1 - np.tanh(20 * heading_share(near, row)))
     return out, tamed
 
@@ -131,4 +132,6 @@ def _pool(tiles: NDArray[np.int64], z: Table, rows: int, columns: int) -> Table:
                         out[n, reason] += weight * z[index[j, i], reason]
         for reason in range(REASONS):
             out[n, reason] /= UNIT * max(count, 12.0 if reason == FAST else 6.0)
+            if reason != FAST and out[n, reason] < 1:  # half of such a reason is little evidence
+                out[n, reason] **= 2
     return out

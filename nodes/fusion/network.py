@@ -1,0 +1,76 @@
+"""The small network of `fusion.readout`: its file, and how it is fitted."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tectum import InputInfo, UsageError, read_archive, write_archive
+
+FORMAT_VERSION = 1
+Array = NDArray[np.float32]
+BATCH, LEARNING_RATE, DECAY, DROPOUT, EPOCHS = 8, 0.004, 1.0, 0.1, 50
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """One hidden layer of rectified units. It gives the log of how likely a place is to be seen."""
+
+    names: tuple[str, ...]  # of the maps that it reads
+    mean: Array  # of each feature
+    weights: Array  # (features, units), for features less their mean
+    bias: Array
+    output: Array
+
+    def __call__(self, features: Array) -> Array:
+        """`features` is (features, places)."""
+        hidden = self.weights.T @ features
+        hidden += (self.bias - self.mean @ self.weights)[:, None]
+        return np.asarray(self.output @ np.maximum(hidden, 0, out=hidden), np.float32)
+
+    def arrays(self) -> dict[str, Array]:
+        return {name: getattr(self, name) for name in ("mean", "weights", "bias", "output")}
+
+
+def write_network(path: Path, network: Network, info: InputInfo) -> None:
+    write_archive(path, "readout", FORMAT_VERSION, {"names": network.names}, network.arrays())
+
+
+def read_network(path: Path) -> Network:
+    header, arrays = read_archive(path, "readout", FORMAT_VERSION)
+    try:
+        return Network(tuple(header["names"]), **arrays)
+    except (KeyError, TypeError):
+        raise UsageError(f"{path} is damaged: it lacks a part of the network.") from None
+
+
+def fit(names: tuple[str, ...], samples: Array, units: int) -> Network:
+    """Maximize the likelihood of each picture's targets under a softmax over its places, by Adam.
+
+    `samples` is (pictures, places, features + 2); the last two are a place's share of the target,
+    and a known offset to its log-likelihood.
+    """
+    random, (targets, offsets) = np.random.default_rng(0), samples[..., -2:].transpose(2, 0, 1)
+    mean, scale = samples[..., :-2].mean(axis=(0, 1)), samples[..., :-2].std(axis=(0, 1)) + 1e-3
+    rows, count = (samples[..., :-2] - mean) / scale, len(mean)
+    spreads = {(count, units): 0.5 / count**0.5, (1, units): 0, (units,): 0.1}
+    weights, bias, output = parts = [random.normal(0, s, n).astype("f") for n, s in spreads.items()]
+    moments = [np.zeros((2, *part.shape), np.float32) for part in parts]
+    steps = max(300, EPOCHS * len(rows) // BATCH)
+    for step in range(1, steps + 1):
+        batch = random.integers(len(rows), size=BATCH)
+        kept = (random.random((BATCH, 1, count), np.float32) > DROPOUT) / np.float32(1 - DROPOUT)
+        inputs = (rows[batch] * kept).reshape(-1, count)
+        hidden = np.maximum(inputs @ weights + bias, 0)
+        logits = (hidden @ output).reshape(BATCH, -1) + offsets[batch]
+        odds = np.exp((logits - logits.max(axis=1, keepdims=True)).clip(min=-30))
+        error = (odds / odds.sum(axis=1, keepdims=True) - targets[batch]).ravel() / BATCH
+        inner = (hidden > 0) * np.outer(error, output)
+        slopes = inputs.T @ inner, inner.sum(axis=0), error @ hidden
+        for part, (first, second), slope in zip(parts, moments, slopes, strict=True):
+            first += 0.1 * (slope - first)
+            second += 0.01 * (slope * slope - second)
+            push = first / (np.sqrt(second / (1 - 0.99**step)) + 1e-8) + DECAY * part
+            part -= LEARNING_RATE * (1 - step / steps) * push
+    return Network(names, mean, weights / scale[:, None], bias[0], output)

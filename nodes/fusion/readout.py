@@ -1,0 +1,157 @@
+"""A fusion that is fitted to where people look."""
+
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import Annotated, NamedTuple
+
+import numpy as np
+from annotated_types import Ge, Le
+
+from tectum import Map, Maps, Memory, Truth, UsageError, node
+from tectum.nodes.fusion.network import Array, Network, fit, read_network
+from tectum.nodes.fusion.normalizing import naive_sum
+from tectum.nodes.fusion.weighted import check_names
+from tectum.nodes.maps.shaping import blur_matrix, center_prior, gaussian
+
+#: The blurs at which each map is read, as shares of the side of a square of the same area.
+BLURS = (0.018, 0.046, 0.115)
+SHARPNESS = 0.013  # of the longest side: the sigma around each fixation, about half a degree
+PLACES, MOST_PICTURES = 400, 1500  # that are kept to be fitted to
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """What a map was read from."""
+
+    network: Network | None
+    maps: Maps
+
+    def panels(self) -> Maps:
+        """For the report: how much more attention each place gets with a channel than without."""
+        network, channels = self.network, {name: name.partition(".")[0] for name in self.maps}
+        if network is None or len(set(channels.values())) < 2:
+            return self.maps
+
+        def share(without: str) -> Map:
+            found = predict(network, {n: m for n, m in self.maps.items() if channels[n] != without})
+            return np.asarray(found / (found.sum() or 1), np.float32)
+
+        whole = share("")
+        gains = {c: np.maximum(whole - share(c), 0) for c in dict.fromkeys(channels.values())}
+        return {f"{channel}: {gain.sum():.0%}": gain for channel, gain in gains.items()}
+
+
+class Read(NamedTuple):
+    map: Map
+    evidence: Evidence
+
+
+class Fitted(NamedTuple):
+    network: Network
+
+
+def features(stack: Array) -> Array:
+    """(views, maps, places): each map at each blur, standardized; then as it is."""
+    _, height, width = stack.shape
+    mean, out = (
+        stack.mean(axis=(1, 2), keepdims=True),
+        np.empty((len(BLURS) + 1, *stack.shape), "f"),
+    )
+    centred = stack - mean
+    for view, share in zip(out, BLURS, strict=False):
+        down, across = (blur_matrix(n, share * (height * width) ** 0.5) for n in (height, width))
+        np.matmul(down, (centred.reshape(-1, width) @ across.T).reshape(stack.shape), out=view)
+    out[-1] = out[0] + mean
+    out[:-1] /= out[0].std(axis=(1, 2), keepdims=True) + np.float32(0.02)
+    return out.reshape(len(out), len(stack), -1)
+
+
+@node("fusion.readout")
+class Readout:
+    """Read every map, at three blurs, through a small network that is fitted to fixations.
+
+    The network is that of `file`, until truth has taught the memory one of its own, from scratch,
+    at the end of a run. A map that the network knows and is not given counts as its average. With
+    no network, the maps are summed.
+    """
+
+    file: Path | None = None
+    units: Annotated[int, Ge(1), Le(1024)] = 32
+    memory: Memory
+    _shipped: Network | None = field(default=None, init=False)
+
+    def __post_init__(self) -> None:
+        if self.file is not None:
+            self._shipped = _read_once(
+                self.file, self.file.exists() and self.file.stat().st_mtime_ns
+            )
+
+    def __call__(self, maps: Maps, truth: Truth | None = None) -> Read:
+        shape = next(iter(maps.values())).shape
+        target = truth.attention(shape, SHARPNESS) if truth and not self.memory.frozen else None
+        if target is not None and target.any():
+            self._keep(maps, target)
+        network = self._network()
+        strangers = [name for name in maps if network and name not in network.names]
+        if strangers and truth is None:
+            raise UsageError(
+                f'the network was not fitted to the map "{strangers[0]}": teach it with --truth.'
+            )
+        if network is None or strangers:
+            return Read(naive_sum(maps), Evidence(None, maps))
+        return Read(predict(network, maps), Evidence(network, maps))
+
+    def end_run(self) -> Fitted:
+        pictures = [value for key, value in self.memory.items() if key.startswith("picture ")]
+        if pictures and not self.memory.frozen and self.memory.get("fitted") != self.memory["seen"]:
+            names, samples = tuple(self.memory["names"].tolist()), np.array(pictures, np.float32)
+            self.memory |= fit(names, samples, self.units).arrays() | {
+                "fitted": self.memory["seen"].copy()
+            }
+        empty = np.zeros(0, np.float32)
+        return Fitted(self._network() or Network((), empty, empty, empty, empty))
+
+    def _network(self) -> Network | None:
+        if "fitted" not in self.memory:
+            return self._shipped
+        arrays = (self.memory[name] for name in ("mean", "weights", "bias", "output"))
+        return Network(tuple(self.memory["names"].tolist()), *arrays)
+
+    def _keep(self, maps: Maps, target: Map) -> None:
+        """Sample places, half where people looked and half anywhere, weighted to undo that."""
+        check_names(self.memory, maps)
+        seen = self.memory.array("seen", (), np.int64)
+        random, density = np.random.default_rng(int(seen)), target.ravel() / target.sum(dtype=float)
+        chance = (density / density.sum() + 1 / target.size) / 2
+        places = random.choice(target.size, PLACES, p=chance / chance.sum())
+        shares = density[places] / chance[places]
+        # The centre prior explains its part, so that the network need not.
+        offsets = np.log(
+            center_prior(np.ones_like(target)).ravel()[places] / (target.size * chance[places])
+        )
+        rows = features(np.array(list(maps.values()))).reshape(-1, target.size)[:, places].T
+        slot = int(seen) if seen < MOST_PICTURES else random.integers(seen + 1)
+        if slot < MOST_PICTURES:
+            kept = np.c_[rows.clip(-6e4, 6e4), shares / shares.sum(), offsets]
+            self.memory[f"picture {slot}"] = kept.astype(np.float16)
+        seen += 1
+
+
+@lru_cache(maxsize=8)
+def _read_once(file: Path, modified: int) -> Network:
+    """A node is made anew for each picture."""
+    return read_network(file)
+
+
+def predict(network: Network, maps: Maps) -> Map:
+    """In proportion to how likely each place is to be looked at. Flat maps give a map of 0."""
+    stack = np.array(list(maps.values()))
+    if np.ptp(stack, axis=(1, 2)).max() < 1e-4:
+        return np.zeros_like(stack[0])
+    known = features(stack)
+    if tuple(maps) != network.names:
+        given, known = known, np.tile(network.mean.reshape(len(known), -1, 1), known.shape[2])
+        known[:, [network.names.index(name) for name in maps]] = given
+    logits = network(known.reshape(-1, known.shape[2])).reshape(stack.shape[1:])
+    return gaussian(np.exp((logits - logits.max()).clip(min=-30)), BLURS[0] * logits.size**0.5)
