@@ -18,7 +18,7 @@ from tectum.media.inputs import Input, find_inputs
 from tectum.media.pictures import Pictures
 from tectum.runner.delivery import deliver
 from tectum.runner.loading import Paths, check_rate, load_graph
-from tectum.runner.scene import Scene, digest, open_scene
+from tectum.runner.scene import Scene, checksum, open_scene
 from tectum.runner.session import Session, is_video_graph
 from tectum.values.arrays import Size
 from tectum.values.truth import Truth
@@ -125,7 +125,7 @@ class Model:
         resize: bool = True,
     ) -> Generator[Step, None, None]:
         size = footage.size if resize else None
-        key = digest(item.stamp()) if item and not truths else None
+        key = checksum(item.stamp()) if item and not (truths or item.address) else None
         with self._session() as session, closing(footage), _naming(item):
             scene = self._scene
             session.begin(self.graph.outputs, frozen=bool(scene and key and scene.has_learned(key)))
@@ -144,7 +144,7 @@ class Model:
             results |= self._deliver(session, session.scheduler.end_run(), None)
             self._keep(session, key)
         if footage.problem and item:
-            warnings.warn(f"{item.path}: {footage.problem}", stacklevel=2)
+            warnings.warn(f"{item}: {footage.problem}", stacklevel=2)
 
     @contextmanager
     def _session(self) -> Iterator[Session]:
@@ -173,12 +173,12 @@ def _naming(item: Input | None) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        if item is None or str(error).startswith(str(item.path)):
+        if item is None or str(error).startswith(str(item)):
             raise
-        raise InputError(f"{item.path}: {error}") from error
+        raise InputError(f"{item}: {error}") from error
     except Exception as error:
         if item is not None:
-            error.add_note(f"of the input {item.path}")
+            error.add_note(f"of the input {item}")
         raise
 
 

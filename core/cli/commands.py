@@ -1,12 +1,15 @@
 """The commands."""
 
 import json
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Exit, Option, Typer
 
 from tectum.cli.options import (
+    Cluster,
     Fps,
     Graph,
     Inputs,
@@ -19,6 +22,7 @@ from tectum.cli.options import (
     parse_variations,
 )
 from tectum.errors import UsageError
+from tectum.media.addresses import is_address
 
 app = Typer(
     help="Visual attention and video novelty as typed dataflow graphs.",
@@ -48,7 +52,9 @@ def run(
     truth: TruthPath = None,
     plugin: Plugin = None,
     workers: Workers = None,
+    cluster: Cluster = None,
     clips: Annotated[int, Option(metavar="N", min=0, help="Cut clips of the N best events.")] = 24,
+    digest: Annotated[bool, Option("--digest", help="Join the clips into one video.")] = False,
     profile: Annotated[bool, Option("--profile", help="Print the time of each node.")] = False,
 ) -> None:
     """Run a graph on pictures or videos, and write its outputs and a report."""
@@ -68,13 +74,17 @@ def run(
             truth=truth,
             plugins=plugin or (),
             workers=workers,
+            cluster=cluster,
             profile=profile,
             clips=clips,
+            digest=digest,
             watcher=watcher,
         )
-    if profile:
-        print_profile(outcome.inputs)
-    print_outcome(outcome.inputs, outcome.report)
+    # With a stream, standard output is for its events alone.
+    with redirect_stdout(sys.stderr if any(map(is_address, inputs)) else sys.stdout):
+        if profile:
+            print_profile(outcome.inputs)
+        print_outcome(outcome.inputs, outcome.report)
     raise Exit(0 if outcome.ok else 1)
 
 
@@ -104,6 +114,7 @@ def compare(
     fps: Fps = None,
     plugin: Plugin = None,
     workers: Workers = None,
+    cluster: Cluster = None,
 ) -> None:
     """Compare variants of a graph, and other graphs, on the same inputs."""
     from tectum.cli.terminal import print_outcome, print_table, watching
@@ -126,6 +137,7 @@ def compare(
             fps=fps,
             plugins=plugin or (),
             workers=workers,
+            cluster=cluster,
             watcher=watcher,
         )
     if found.table:

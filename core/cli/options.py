@@ -9,7 +9,9 @@ from typer import Argument, Option
 from tectum.errors import UsageError
 
 Graph = Annotated[str, Argument(metavar="GRAPH", help="A graph's name, or a graph file.")]
-Inputs = Annotated[list[str], Argument(metavar="INPUT...", help="Files or folders.")]
+Inputs = Annotated[
+    list[str], Argument(metavar="INPUT...", help="Files, folders or stream addresses.")
+]
 Out = Annotated[Path, Option("-o", "--out", metavar="DIR", help="The folder for the results.")]
 Set = Annotated[
     list[str] | None,
@@ -25,6 +27,9 @@ Plugin = Annotated[
 ]
 TruthPath = Annotated[
     Path | None, Option("--truth", metavar="PATH", help="Fixations, masks, labels or tracks.")
+]
+Cluster = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Send the inputs to this Dask scheduler.")
 ]
 Fps = Annotated[float | None, Option(metavar="N", help="The rate of inputs that carry no clock.")]
 Workers = Annotated[

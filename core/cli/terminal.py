@@ -89,6 +89,8 @@ def print_outcome(records: Sequence[Record], report: Path) -> None:
     parts = [f"{count} {status}" for status, count in counts.most_common()]
     if resumed := sum(record.resumed for record in records):
         parts.append(f"{resumed} kept from an earlier run")
+    if dropped := sum(record.dropped for record in records):
+        parts.append(f"{dropped} frames dropped to keep up")
     events = [(event, record) for record in records for event in record.events]
     print(f"Inputs: {', '.join(parts)}." + (f" Events: {len(events)}." if events else ""))
     best = sorted(events, key=lambda pair: -pair[0]["score"])[:5]

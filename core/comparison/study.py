@@ -50,6 +50,7 @@ def compare(
     fps: float | None = None,
     plugins: Paths = (),
     workers: int | None = None,
+    cluster: str | None = None,
     watcher: Watcher | None = None,
 ) -> Comparison:
     """Do what `tectum compare` does, and give the rows of `scores.csv`. `out` is optional."""
@@ -90,7 +91,7 @@ def compare(
         folder.retract_summaries()
         watcher.start([task.input for task in tests])
         places = {task.input.name: place for place, task in enumerate(tests)}
-        for task, outcome in spread(trial, tests, watcher.advance, workers):
+        for task, outcome in spread(trial, tests, watcher.advance, workers, cluster):
             result = outcome or Result(crashed(task))
             summary.add(places[task.input.name], result)
             watcher.finish(task.input, result.record)
@@ -117,6 +118,8 @@ def _tasks(
         tested, trained = source.without_truth_files(tested), source.without_truth_files(trained)
     if not tested:
         raise UsageError("there are no inputs.")
+    if any(item.address for item in tested + trained):
+        raise UsageError("a comparison takes files and folders: record the stream first.")
     _refuse_overlap(tested, trained)
     answers: Sequence[Answer | None] = (
         source.match(tested, trained) if source else [None] * len(tested + trained)
@@ -131,9 +134,7 @@ def _tasks(
         elif answer is None or isinstance(answer, Missing):
             answer = Label(item.path, item.label) if item.label else answer
         elif (answer.file, answer.entry) in scoring:
-            raise UsageError(
-                f"{item.path} would teach the very truth that scores a namesake of it."
-            )
+            raise UsageError(f"{item} would teach the very truth that scores a namesake of it.")
         lessons.append(Task(item, truth=answer))
     return tests, lessons
 
@@ -147,7 +148,7 @@ def _refuse_overlap(tested: list[Input], trained: list[Input]) -> None:
         for other in by_size[item.bytes] if item.bytes else ():
             files = zip(item.pictures or [item.path], other.pictures or [other.path], strict=False)
             if all(filecmp.cmp(a, b, shallow=False) for a, b in files):
-                raise UsageError(f"{item.path} is in both sets: it is also --train {other.path}.")
+                raise UsageError(f"{item} is in both sets: it is also --train {other}.")
 
 
 def _all_fixations(tests: list[Task]) -> tuple[Any, Any] | None:

@@ -59,7 +59,7 @@ class Trial:
 
     def learn(self, task: Task, progress: Progress) -> Record:
         """A failed input here would leave the variants half trained, so it stops the run."""
-        record = Record(str(task.input.path), task.input.name)
+        record = Record(str(task.input), task.input.name)
         try:
             with closing(task.input.open(self.fps)) as footage:
                 for session in self.sessions:
@@ -83,7 +83,7 @@ class Trial:
                 session.scene.frozen = True
 
     def do(self, task: Task, progress: Progress) -> Result:
-        result = Result(Record(str(task.input.path), task.input.name))
+        result = Result(Record(str(task.input), task.input.name))
         try:
             with closing(task.input.open(self.fps)) as footage:
                 self._score(task, footage, result, progress)

@@ -90,6 +90,13 @@ class Registry:
         self._load(lambda _: True)
         return sorted(self._graphs(), key=lambda offer: offer.name)
 
+    def third_party(self) -> list[ModuleType]:
+        """The modules of the plugins in use that are not Tectum's own."""
+        plugins = (plugin for plugin, origin in self._origins.items() if origin != BUILT_IN)
+        return [
+            p for p in plugins if isinstance(p, ModuleType) and sys.modules.get(p.__name__) is p
+        ]
+
     def names(self) -> list[str]:
         return [offer.name for offer in self.nodes()] + [offer.name for offer in self.graphs()]
 

@@ -1,4 +1,4 @@
-"""Writes pictures as a video, each at its own time."""
+"""Writes pictures as a video, each at its own time, counted from the first."""
 
 from fractions import Fraction
 from pathlib import Path
@@ -34,7 +34,7 @@ class Encoder:
             self._stream.pix_fmt = "yuv420p"
         self._stream.width, self._stream.height = size
         self._stream.thread_count, self._stream.codec_context.time_base = 1, TICK
-        self._last = -1
+        self._last, self._start = -1, -1.0
 
     def add(self, pixels: NDArray[Any], time: float) -> None:
         if self._lossless:
@@ -42,7 +42,8 @@ class Encoder:
         else:
             planes: Any = cv2.cvtColor(pixels, cv2.COLOR_RGB2YUV_I420)
             frame = av.VideoFrame.from_ndarray(planes, "yuv420p")
-        self._last = frame.pts = max(round(time / TICK), self._last + 1)
+        self._start = time if self._last < 0 else self._start
+        self._last = frame.pts = max(round((time - self._start) / TICK), self._last + 1)
         frame.time_base = TICK
         self._file.mux(self._stream.encode(frame))
 

@@ -1,7 +1,6 @@
 """Writing files so that none is ever seen half written, and no name acts as a formula."""
 
 import csv
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,7 +15,7 @@ from tectum.errors import UsageError
 def atomic(path: Path) -> Iterator[Path]:
     """Gives a file to write, which takes `path`'s place if the block succeeds."""
     path = path.resolve()  # write through a link, not over it
-    draft = path.with_name(f".{path.name[:100]}.{os.getpid()}.part")
+    draft = path.with_name(f".{path.name[:100]}.part")  # the next try reuses what a kill left
     try:
         yield draft
         draft.replace(path)

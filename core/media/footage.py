@@ -21,7 +21,7 @@ class Frame(NamedTuple):
 
 @dataclass
 class Footage:
-    """One input, opened. The last three fields grow as it is read."""
+    """One input, opened. The fields from `count` on grow as it is read."""
 
     size: Size  # as displayed
     rate: float = DEFAULT_RATE
@@ -33,6 +33,8 @@ class Footage:
     started: datetime | None = None
     count: int = 0
     seconds: float = 0.0
+    dropped: int = 0
+    reconnections: int = 0
     #: Why the input was read only in part.
     problem: str = ""
 

@@ -3,12 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
 from tectum.errors import InputError
+from tectum.media.addresses import is_address, redacted
 from tectum.media.files import stamp
 from tectum.media.footage import DEFAULT_RATE, Footage
 
@@ -30,6 +32,12 @@ class Input:
     pictures: tuple[Path, ...] = ()
     #: The subfolder that it was found in.
     label: str | None = None
+    #: The path as the user gave it, or the address without its secrets.
+    shown: str = ""
+    address: str | None = field(default=None, repr=False)
+
+    def __str__(self) -> str:
+        return self.shown or str(self.path)
 
     @property
     def is_picture(self) -> bool:
@@ -43,6 +51,10 @@ class Input:
         return [stamp(file) for file in self.pictures or [self.path]]
 
     def open(self, rate: float | None = None) -> Footage:
+        if self.address:
+            from tectum.media.live import open_stream
+
+            return open_stream(self.address, rate)
         if self.pictures:
             from tectum.media.pictures import Pictures
 
@@ -62,11 +74,26 @@ def find_inputs(given: Iterable[str | PathLike[str]], *, video_graph: bool) -> l
     """In order, each once. To a video graph, a folder's pictures are one sequence."""
     found: dict[Path, Input] = {}
     for entry in given:
-        path = Path(fspath(entry))
+        if is_address(fspath(entry)):
+            found[Path(fspath(entry))] = _stream(fspath(entry))
+            continue
+        path = Path(entry)
         inside = list(_walk(path, video_graph, None, set())) if path.is_dir() else []
         for item in inside or [_file(path, video_graph, None)]:
-            found.setdefault(item.path.parent.resolve() / item.path.name, item)
+            # Absolute paths hold on any worker, whatever its working folder.
+            pictures = tuple(picture.absolute() for picture in item.pictures)
+            whole = replace(
+                item, path=item.path.absolute(), pictures=pictures, shown=str(item.path)
+            )
+            found.setdefault(item.path.parent.resolve() / item.path.name, whole)
     return _distinct(list(found.values()))
+
+
+def _stream(address: str) -> Input:
+    """Its name has the time of day, so that a new run adds to the last one's results."""
+    shown = redacted(address)
+    name = re.sub(r"[^\w.-]+", "_", shown.partition("://")[2]).strip("_.")[:80]
+    return Input(Path(name), f"{name}_{datetime.now():%Y%m%dT%H%M%S}", shown=shown, address=address)
 
 
 def _file(path: Path, video_graph: bool, label: str | None) -> Input:

@@ -126,11 +126,11 @@ def _boxes(path: Path, series: Series, info: InputInfo) -> None:
 
 
 def _events(path: Path, series: Series, info: InputInfo) -> None:
-    _write_list(path, [event.to_data() for _, events in series for event in events])
+    write_list(path, [event.to_data() for _, events in series for event in events])
 
 
 def _regions(path: Path, regions: Regions, info: InputInfo) -> None:
-    _write_list(path, [region.to_data() for region in regions.items])
+    write_list(path, [region.to_data() for region in regions.items])
     _picture(path.with_suffix(".png"), regions.mask, info)
 
 
@@ -147,7 +147,7 @@ def _moving_regions(path: Path, series: Series, info: InputInfo) -> None:
         _video(path.with_suffix(".mkv"), masks(file), info)
 
 
-def _write_list(path: Path, items: list[Any]) -> None:
+def write_list(path: Path, items: list[Any]) -> None:
     path.write_text("[" + ",".join(f"\n {json.dumps(item)}" for item in items) + "\n]\n")
 
 

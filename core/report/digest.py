@@ -77,10 +77,13 @@ class Digest:
     def finish(self, values: Mapping[str, Any]) -> None:
         """`values` are those of the last frame and of the end of the input."""
         kinds, page = self._session.scheduler.kinds, self._record.page
-        for name in values.keys() & self._session.graph.outputs.keys() - set(self._alerts):
-            self._events += values[name] if kinds[name].name == "Events" else ()
-        ranked = sorted(self._events, key=lambda event: (-event.score, event.start))
-        self._record.events = [self._event(event) for event in ranked]
+        if not self._footage.live:
+            for name in (
+                n for n in self._session.graph.outputs if n in values and n not in self._alerts
+            ):
+                self._events += values[name] if kinds[name].name == "Events" else ()
+            ranked = sorted(self._events, key=lambda event: (-event.score, event.start))
+            self._record.events = [self.describe(event) for event in ranked]
         page["series"] = {n.removeprefix(EXTRA): p.points() for n, p in self._peaks.items()}
         if not self._shown:
             return
@@ -111,7 +114,9 @@ class Digest:
         self._first, session = moment.frame, self._session
         kinds = {name: session.scheduler.kinds[name].name for name in moment.values}
         outputs = [name for name in kinds if name in session.graph.outputs]
-        self._alerts = [name for name in outputs if kinds[name] == "Events"]
+        self._alerts = [
+            name for name in outputs if kinds[name] == "Events" and not self._footage.live
+        ]
         if self._footage.still:
             return
         numbers = (name for name, kind in kinds.items() if kind in ("float", "int"))
@@ -123,7 +128,8 @@ class Digest:
             caption = f"{', '.join(self._filmed)}, for up to {FILM_SECONDS} s"
             self._record.page["film"] = {"src": f"{self._folder}/{path.name}", "caption": caption}
 
-    def _event(self, event: Event) -> dict[str, Any]:
+    def describe(self, event: Event) -> dict[str, Any]:
+        """An event as the page needs it. Its thumbnail is written."""
         data = event.in_pixels(*self._footage.size).to_data() | {"usual": event.usual}
         path = event.path[:: 1 + len(event.path) // 100] or ((event.peak, event.box),)
         data["path"] = [[round(float(v), 3) for v in (time, *box)] for time, box in path]

@@ -76,8 +76,6 @@ def write_film(
 
     size, painter = film_size(footage.size), Painter(session)
     with Encoder(path, size, min(footage.rate, FILM_RATE)) as video:
-        start = None
         for clock, values, frame in moments:
-            start = clock.time if start is None else start
             canvas = painter.paint(frame.render(size, False), {n: values[n] for n in names})
-            video.add(canvas, clock.time - start)
+            video.add(canvas, clock.time)

@@ -13,9 +13,10 @@ from jinja2 import Environment, PackageLoader
 
 from tectum.errors import InputError
 from tectum.graph.flat import FlatGraph
-from tectum.media.files import atomic, write_csv
+from tectum.media.files import write_csv
 from tectum.media.inputs import Input
 from tectum.report.charts import Chart, timecode
+from tectum.report.clips import cut_clip, write_digest
 from tectum.report.digest import Peaks
 from tectum.runner.folder import REPORT_FOLDER, OutputFolder, Record
 
@@ -56,6 +57,7 @@ def write_report(
     inputs: list[tuple[Input, Record]],
     fps: float | None,
     clips: int,
+    digest: bool,
 ) -> None:
     records = [record for _, record in inputs]
     entries, starts, length = [], [], 0.0
@@ -70,10 +72,24 @@ def write_report(
             write_csv(draft, COLUMNS.split(","), map(_row, range(1, len(entries) + 1), entries))
     with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
         list(pool.map(partial(_add_clip, folder.root, fps), entries[:clips]))
+    cut = sorted(
+        (e for e in entries[:clips] if "clip" in e.event), key=lambda e: e.offset + e.event["start"]
+    )
+    if digest and cut:
+        captions = (
+            f"{e.record.name} {timecode(e.event['start'])} {' '.join(e.event['reasons'][:1])}"
+            for e in cut
+        )
+        with folder.summary("digest.mp4") as draft:
+            write_digest(
+                draft,
+                [(folder.root / e.event["clip"], c) for e, c in zip(cut, captions, strict=True)],
+            )
     render_page(
         folder,
         "run.html.jinja",
         graph=graph,
+        digest=digest and bool(cut),
         records=records,
         starts=starts,
         length=length,
@@ -98,16 +114,12 @@ def _row(rank: int, entry: Entry) -> list[Any]:
 
 
 def _add_clip(root: Path, fps: float | None, entry: Entry) -> None:
-    from tectum.report.clips import cut_clip
-
     if "clip" in entry.event or entry.item.is_picture:
         return
     name = f"{REPORT_FOLDER}/{entry.record.name}/clip-{entry.record.events.index(entry.event)}.mp4"
-    (root / name).parent.mkdir(parents=True, exist_ok=True)
-    # The input may be gone by now, or have been a pipe; its thumbnail still stands.
-    with suppress(InputError, FileNotFoundError), atomic(root / name) as draft:
-        cut_clip(entry.item, fps, entry.event, draft)
-    if (root / name).is_file():
+    # The input may be gone by now; its thumbnail still stands.
+    with suppress(InputError, FileNotFoundError):
+        cut_clip(entry.item, fps, entry.event, root / name)
         entry.event["clip"] = name
 
 

@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -20,8 +21,9 @@ from tectum.runner.folder import OutputFolder, Record
 from tectum.runner.job import Done, Job, Task, WriteError, failed
 from tectum.runner.loading import Paths, as_list, check_rate, load_graph
 from tectum.runner.provenance import files_read, recipe, versions
-from tectum.runner.scene import digest, open_scene
+from tectum.runner.scene import checksum, open_scene
 from tectum.runner.session import takes_truth
+from tectum.runner.streams import watch
 from tectum.runner.workers import spread
 from tectum.truth.answers import Answer, Label
 from tectum.truth.matching import TruthSource
@@ -39,6 +41,10 @@ class Watcher:
     def advance(self, item: Input, share: float) -> None: ...
 
     def finish(self, item: Input, record: Record) -> None: ...
+
+    def alert(self, event: dict[str, Any]) -> None:
+        """An event of a live input has closed. By default it goes to standard output, as JSON."""
+        print(json.dumps(event), flush=True)
 
 
 @dataclass(frozen=True)
@@ -70,8 +76,10 @@ def run(
     truth: str | Path | None = None,
     plugins: Paths = (),
     workers: int | None = None,
+    cluster: str | None = None,
     profile: bool = False,
     clips: int = 24,
+    digest: bool = False,
     watcher: Watcher | None = None,
 ) -> Outcome:
     """Do what `tectum run` does. An input that fails is recorded, and the others go on."""
@@ -80,12 +88,21 @@ def run(
         raise UsageError(f"there must be at least one worker, not {workers}.")
     flat = load_graph(graph, settings, save, plugins)
     folder = OutputFolder(Path(out))
-    job = Job(flat, open_scene(flat, memory, frozen), folder.staging, fps, profile)
+    scene, watcher = open_scene(flat, memory, frozen), watcher or Watcher()
+    job = Job(flat, scene, folder.root.absolute(), folder.staging, fps, profile, watcher.alert)
     items = find_inputs(as_list(inputs), video_graph=job.session.video_graph)
     source = None if truth is None else TruthSource(Path(truth))
     items = source.without_truth_files(items) if source else items
     if not items:
         raise UsageError("there are no inputs.")
+    if (streams := sum(bool(item.address) for item in items)) and cluster:
+        raise UsageError(
+            "a stream is watched where the command runs: start one run on each machine."
+        )
+    if streams > 1 and scene:
+        raise UsageError(
+            "a memory is of one scene: give each stream a run and a memory of its own."
+        )
     read = [file for item in items for file in item.pictures or [item.path]]
     answers = _answers(job, items, source)
     read += [*files_read(flat), *(answer.file for answer in answers if answer)]
@@ -95,8 +112,8 @@ def run(
     try:
         with job.scene.held() if job.scene else nullcontext(), folder.held():
             folder.retract_summaries()
-            records = _Batch(job, folder, watcher or Watcher()).work(tasks, workers)
-            write_report(folder, flat, list(zip(items, records, strict=True)), fps, clips)
+            records = _Batch(job, folder, watcher).work(tasks, workers, cluster)
+            write_report(folder, flat, list(zip(items, records, strict=True)), fps, clips, digest)
             write_manifest(folder, {"graph": flat.to_data()}, records)
     except OSError as error:
         raise WriteError(f"the results cannot be written: {error}.") from error
@@ -125,7 +142,7 @@ def write_manifest(folder: OutputFolder, head: dict[str, Any], records: list[Rec
 
 def crashed(task: Task) -> Record:
     error = InputError("its worker process died: a node crashed, or memory ran out")
-    return failed(Record(str(task.input.path), task.input.name), error)
+    return failed(Record(str(task.input), task.input.name), error)
 
 
 class _Batch:
@@ -137,27 +154,33 @@ class _Batch:
             job.session.plan.tap(wire).step.rhythm is Rhythm.RUN
             for wire in job.graph.outputs.values()
         )
-        self.recipe = digest([recipe(job.graph), job.fps, self.scene and self.scene.identity])
+        self.recipe = checksum([recipe(job.graph), job.fps, self.scene and self.scene.identity])
         self.save_after = 0.0
 
-    def work(self, tasks: list[Task], workers: int | None) -> list[Record]:
+    def work(self, tasks: list[Task], workers: int | None, cluster: str | None) -> list[Record]:
         self.watcher.start([task.input for task in tasks])
         records: dict[str, Record] = {}
         keys = {task.input.name: task.key() for task in tasks}
         todo = []
         for task in tasks:
             name = task.input.name
-            known = bool(self.scene and self.scene.has_learned(keys[name]))
-            skippable = not self.gathering and (known or not self.learning)
+            known = not task.input.address and bool(
+                self.scene and self.scene.has_learned(keys[name])
+            )
+            skippable = not (self.gathering or task.input.address) and (known or not self.learning)
             if skippable and (record := self.folder.finished(name, self._mark(task, keys[name]))):
-                records[name], record.path = record, str(task.input.path)
+                records[name], record.path = record, str(task.input)
                 self.watcher.finish(task.input, record)
             else:
                 todo.append(task._replace(known=known))
         ordered = self.learning or self.gathering
-        count = 1 if ordered else workers
+        files, streams = (
+            [t for t in todo if bool(t.input.address) == live] for live in (False, True)
+        )
+        count, cluster = (1, None) if ordered else (workers, cluster)
+        work = spread(self.job, files, self.watcher.advance, count, cluster)
         try:
-            for task, result in spread(self.job, todo, self.watcher.advance, count):
+            for task, result in chain(work, watch(self.job, streams) if streams else ()):
                 done = result or Done(crashed(task))
                 records[task.input.name] = done.record
                 self._commit(task, done, keys[task.input.name])
@@ -169,14 +192,14 @@ class _Batch:
         return [records[task.input.name] for task in tasks]
 
     def _mark(self, task: Task, key: str) -> str:
-        return digest([self.recipe, key, task.shown])
+        return checksum([self.recipe, key, task.shown])
 
     def _commit(self, task: Task, done: Done, key: str) -> None:
         """Outputs go first: an input that the memory lists always has them."""
         if done.stage is not None:
             self.folder.commit(done.record, done.stage, self._mark(task, key))
             if self.scene and self.learning:
-                self.job.session.keep(key)
+                self.job.session.keep(None if task.input.address else key)
                 if (start := time.monotonic()) >= self.save_after:
                     self.scene.save()
                     self.save_after = start + (time.monotonic() - start) / SAVING_SHARE

@@ -29,6 +29,9 @@ class Record:
     message: str = ""
     #: The time of day of the first frame, in ISO form, if the file states it.
     started: str | None = None
+    #: Frames of a live input that were skipped to catch up, and connections made anew.
+    dropped: int = 0
+    reconnections: int = 0
     #: Its outputs, relative to the output folder.
     files: list[str] = field(default_factory=list)
     #: Best first, in the input's pixels.
@@ -44,7 +47,7 @@ class Record:
 
     def summary(self) -> dict[str, Any]:
         keys = ("path", "name", "status", "frames", "width", "height", "seconds", "message")
-        return {key: getattr(self, key) for key in keys}
+        return {key: getattr(self, key) for key in (*keys, "dropped", "reconnections")}
 
 
 class OutputFolder:

@@ -1,5 +1,6 @@
 """The work on one input: play it, write its outputs aside, and say what became of it."""
 
+import errno
 import tempfile
 import traceback
 from collections.abc import Callable, Iterable
@@ -16,10 +17,11 @@ from tectum.media.footage import Footage
 from tectum.media.inputs import Input
 from tectum.media.writers import InputInfo, Series, Writer, find_writer
 from tectum.report.digest import EXTRA, Digest
+from tectum.runner.alerts import Alerts, closing_events
 from tectum.runner.delivery import deliver
 from tectum.runner.folder import Record
 from tectum.runner.pipes import Behind
-from tectum.runner.scene import Scene, digest
+from tectum.runner.scene import Scene, checksum
 from tectum.runner.session import Session, timing_of
 from tectum.truth.answers import Answer
 from tectum.values.temporal import Clock
@@ -37,7 +39,7 @@ class Task(NamedTuple):
 
     def key(self) -> str:
         """Stands for this input, with this truth, in a memory's list of what it has learned."""
-        return digest(self.input.stamp() + (self.truth.stamp() if self.truth else []))
+        return checksum(self.input.stamp() + (self.truth.stamp() if self.truth else []))
 
 
 class Done(NamedTuple):
@@ -56,9 +58,12 @@ class Job:
 
     graph: FlatGraph
     scene: Scene | None
+    root: Path
     staging: Path
     fps: float | None = None
     profile: bool = False
+    #: Told of each event of a live input, as it closes.
+    tell: Callable[[dict[str, Any]], None] = print
     _writers: dict[tuple[str, bool], Writer] = field(default_factory=dict)
 
     @cached_property
@@ -66,7 +71,9 @@ class Job:
         return Session(self.graph, self.scene, profile=self.profile)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "session"}
+        return {
+            name: value for name, value in vars(self).items() if name not in ("session", "tell")
+        }
 
     def prepare(self, inputs: Iterable[Input]) -> None:
         """Find what would stop every input, before any is started."""
@@ -84,7 +91,7 @@ class Job:
             raise UsageError(describe(error)) from error
 
     def do(self, task: Task, progress: Progress) -> Done:
-        record = Record(str(task.input.path), task.input.name)
+        record = Record(str(task.input), task.input.name)
         self.session.scheduler.stopwatch.reset()
         try:
             stage = Path(tempfile.mkdtemp(dir=self.staging))
@@ -93,6 +100,12 @@ class Job:
         except (MemoryFileError, WriteError):
             raise
         except Exception as error:
+            if isinstance(error, OSError) and error.errno in (
+                errno.ENOSPC,
+                errno.EDQUOT,
+                errno.EFBIG,
+            ):
+                raise WriteError(f"the results cannot be written: {error.strerror}.") from error
             return Done(failed(record, error))
         watch = self.session.scheduler.stopwatch
         record.profile, record.startup = dict(watch.seconds), watch.startup
@@ -108,14 +121,23 @@ class Job:
     ) -> None:
         session, outputs = self.session, self.graph.outputs
         extras = {EXTRA + n: w for n, w in self.graph.report.items() if task.shown}
+        extras |= closing_events(session) if footage.live else {}
         session.begin(outputs | extras, frozen=task.known)
-        record.width, record.height = footage.size
-        summary = Digest(session, footage, stage, record, shown=task.shown)
+        # A live input has no end to wait for, so its files are written in place.
+        folder = self.root if footage.live else stage
+        summary = Digest(session, footage, folder, record, shown=task.shown)
         info = InputInfo(*footage.size, footage.rate, summary.picture)
-        paths = {n: stage / n / task.input.name for n in outputs if self._rhythm(n) < Rhythm.RUN}
+        told = [
+            n for n, w in outputs.items() if footage.live and self.graph.kind(w).name == "Events"
+        ]
+        names = [name for name in outputs if self._rhythm(name) < Rhythm.RUN and name not in told]
+        paths = {name: folder / name / task.input.name for name in names}
         series = [name for name in paths if self._is_series(name, footage.still)]
         with ExitStack() as stack:
-            stack.enter_context(closing(summary))
+            followers: list[Digest | Alerts] = [stack.enter_context(closing(summary))]
+            if told:
+                alerts = Alerts(folder, record, footage, summary, told, self.tell)
+                followers.append(stack.enter_context(closing(alerts)))
             pipes: dict[str, Behind[tuple[Clock, Any]]] = {}
             for name in series:
                 write = partial(self._write_series, name, paths[name], info)
@@ -127,11 +149,13 @@ class Job:
             for moment in stack.enter_context(closing(session.play(footage, truths))):
                 for name, pipe in pipes.items():
                     pipe.put((moment.clock, moment.values[name]))
-                summary.add(moment)
+                for follower in followers:
+                    follower.add(moment)
                 if footage.expected and not moment.clock.frame % 32:
                     progress(min(1, moment.clock.time / footage.expected))
             final = moment.values | session.results
-            summary.finish(final)
+            for follower in reversed(followers):
+                follower.finish(final)
         for name in paths.keys() - series:
             self._write_one(name, final[name], paths[name], info)
         complete(record, footage)
@@ -190,6 +214,7 @@ def failed(record: Record, error: Exception) -> Record:
 def complete(record: Record, footage: Footage) -> None:
     record.status = "partial" if footage.problem else "ok"
     record.message = footage.problem and f"{Path(record.path).name}: {footage.problem}"
+    record.dropped, record.reconnections = footage.dropped, footage.reconnections
     record.frames, record.seconds = footage.count, round(footage.seconds, 6)
     record.width, record.height = footage.size
     record.started = footage.started.isoformat() if footage.started else None

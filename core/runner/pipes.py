@@ -43,8 +43,8 @@ def ahead(items: Generator[T, None, None], depth: int) -> Generator[T, None, Non
 class Behind(Generic[T]):
     """Hands items to `consume`, which reads them on another thread."""
 
-    def __init__(self, consume: Callable[[Iterable[T]], None], batch: int) -> None:
-        self._queue: Queue[list[T] | None] = Queue(2)
+    def __init__(self, consume: Callable[[Iterable[T]], None], batch: int, depth: int = 2) -> None:
+        self._queue: Queue[list[T] | None] = Queue(depth)
         self._batch: list[T] = []
         self._size = batch  # waking a thread costs more than writing a number
         self._outcome: Future[None] = Future()

@@ -36,7 +36,7 @@ class _Header(BaseModel):
     learned: list[str] = []  # digests of the finished inputs
 
 
-def digest(data: Any) -> str:
+def checksum(data: Any) -> str:
     return hashlib.sha256(json.dumps(data, default=str).encode()).hexdigest()[:32]
 
 
@@ -75,9 +75,9 @@ class Scene:
         self._unsaved |= key is not None or not all(
             _same(memory, self._memories[node]) for node, memory in memories.items()
         )
-        self._memories, self._header.grids = dict(memories), self._grids
-        if key is not None:
-            self._learned.add(key)
+        learned = self._learned if key is None else self._learned | {key}
+        # In one statement, so that Ctrl-C cannot part what was learned from the list of it.
+        self._memories, self._learned, self._header.grids = dict(memories), learned, self._grids
 
     def grid(self, name: str, options: ImageOptions, size: Size) -> Size:
         """The working size of a video input: that of the scene's first, if the aspect agrees."""

@@ -1,5 +1,6 @@
 """Plays inputs through a graph. The command line, Python and comparisons all go through here."""
 
+import time
 from collections.abc import Generator, Iterator, Mapping
 from contextlib import closing
 from itertools import repeat
@@ -20,6 +21,7 @@ from tectum.values.truth import Truth
 
 #: A frame is analysed once this share of 1 / rate has passed: every 2nd at 25 a second for 10.
 DUE = 0.75
+CHECKPOINT = 120  # seconds between two saves of the memory of a live input
 BUFFER_BYTES = 16_000_000
 
 
@@ -85,6 +87,7 @@ class Session:
             prepared = ahead(prepared, max(2, min(16, BUFFER_BYTES // weight)))
         events = [n for n, kind in self.scheduler.kinds.items() if kind.name == "Events"]
         held: dict[str, Any] | None = None
+        checkpoint = time.monotonic() + CHECKPOINT
         with closing(prepared):
             for clock, frame, fed in prepared:
                 if fed is None:
@@ -97,9 +100,15 @@ class Session:
                     error.add_note(f"at frame {clock.frame}")
                     raise
                 held = values | {name: () for name in events if name in values}
+                if footage.live and self.scene and time.monotonic() > checkpoint:
+                    self.scene.keep(
+                        {path: m.clone(frozen=m.frozen) for path, m in self._memories.items()}
+                    )
+                    self.scene.save()
+                    checkpoint = time.monotonic() + CHECKPOINT
                 yield Moment(clock, values, frame)
         if held is None:
-            raise InputError("it has no frames in the stretch of time that was asked for")
+            raise InputError("it gave no frames in the stretch of time that was asked for")
         self.results = self.scheduler.end_input()
 
     def keep(self, key: str | None = None) -> None:

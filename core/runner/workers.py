@@ -1,4 +1,4 @@
-"""Spreads inputs that share no memory over processes."""
+"""Spreads inputs that share no memory over processes, or over a Dask cluster."""
 
 import logging
 import os
@@ -6,12 +6,14 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from contextlib import contextmanager, suppress
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
-from threading import Thread
+from threading import Thread, local
 from typing import Any, Protocol, TypeVar
 
+from tectum.errors import UsageError
 from tectum.graph.registry import registry
+from tectum.media.addresses import redacted
 from tectum.media.inputs import Input
 from tectum.runner import ONE_THREAD
 from tectum.runner.job import Progress, Task
@@ -43,11 +45,15 @@ def spread(
     tasks: Sequence[Task],
     progress: Callable[[Input, float], None],
     workers: int | None,
+    cluster: str | None = None,
 ) -> Iterator[tuple[Task, R | None]]:
     """Each task with its result, as they finish, or with None if it kills its process.
 
     With one worker they run here, in order.
     """
+    if cluster and tasks:
+        yield from _on_cluster(work, tasks, progress, cluster)
+        return
     workers = _default_workers([task.input for task in tasks]) if workers is None else workers
     if workers <= 1 or len(tasks) < 2:
         yield from ((task, work.do(task, partial(progress, task.input))) for task in tasks)
@@ -66,6 +72,30 @@ def spread(
                     yield call[0], None
                 else:
                     suspects += [[task] for task in call]
+
+
+def _on_cluster(
+    work: Work[R], tasks: Sequence[Task], progress: Callable[[Input, float], None], address: str
+) -> Iterator[tuple[Task, R | None]]:
+    """Dask itself tries a call again on another worker if one dies."""
+    with connect(address) as client:
+        width = max(1, sum(client.nthreads().values()))
+        pool, calls = client.get_executor(pure=False), _calls(tasks, width)
+        for call, results in _collect(
+            pool, _pack(work, remote=True), work.staging, calls, width, progress
+        ):
+            yield from zip(call, results or [None] * len(call), strict=True)
+
+
+def connect(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise UsageError('--cluster needs Dask: install Tectum with its "cluster" extra.') from None
+    try:
+        return Client(address, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError):
+        raise UsageError(f"no Dask scheduler answers at {redacted(address)}.") from None
 
 
 def _calls(tasks: Sequence[Task], workers: int) -> list[list[Task]]:
@@ -95,8 +125,8 @@ def _collect(
             except BrokenExecutor:
                 broken = True
         for future in wait(running, 0.5, FIRST_COMPLETED).done:
-            lost = isinstance(future.exception(), BrokenExecutor)
-            broken |= lost
+            broken |= isinstance(error := future.exception(), BrokenExecutor)
+            lost = isinstance(error, BrokenExecutor) or type(error).__name__ == "KilledWorker"
             yield running.pop(future), None if lost else future.result()
         for task, *_ in running.values():
             with suppress(OSError, ValueError):
@@ -117,11 +147,15 @@ def _processes(count: int) -> Iterator[Executor]:
         pool.shutdown(wait=True, kill_workers=True)
 
 
-def _pack(work: Work[Any]) -> bytes:
+def _pack(work: Work[Any], *, remote: bool = False) -> bytes:
     """Nodes from a plugin file or a notebook travel as code, since workers cannot import them."""
     import cloudpickle
 
     for module in registry.files.values():
+        cloudpickle.register_pickle_by_value(module)
+    for module in (
+        registry.third_party() if remote else ()
+    ):  # nor need a cluster have installed ones
         cloudpickle.register_pickle_by_value(module)
     return bytes(cloudpickle.dumps(work))
 
@@ -131,6 +165,8 @@ def _progress_file(staging: Path, task: Task) -> Path:
 
 
 # What follows runs in the workers.
+
+_unpacked = local()
 
 
 def _start(parent: int, level: int) -> None:
@@ -148,11 +184,13 @@ def _start(parent: int, level: int) -> None:
         Thread(target=leave_with_parent, daemon=True).start()
 
 
-@lru_cache(maxsize=1)
 def _unpack(packed: bytes) -> Work[Any]:
+    """Each thread keeps its own, since a Dask worker may run several calls at once."""
     import cloudpickle
 
-    work: Work[Any] = cloudpickle.loads(packed)
+    if getattr(_unpacked, "packed", None) != packed:
+        _unpacked.work, _unpacked.packed = cloudpickle.loads(packed), packed
+    work: Work[Any] = _unpacked.work
     return work
 
 

@@ -32,7 +32,7 @@ class TruthSource:
     def __init__(self, path: Path) -> None:
         if not path.exists():
             raise UsageError(f"{path}: there is no such truth file or folder.")
-        self.path = path
+        path = self.path = path.absolute()
         tables = [path / name for name in ("fixations.csv", "labels.csv")]
         table = next((file for file in (path, *tables) if _is_table(file)), None)
         self._tabled = table is not None

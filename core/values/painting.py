@@ -48,11 +48,17 @@ def outline(
     cv2.polylines(canvas, [corners], closed, colour, 1 + (max(canvas.shape) > 300), cv2.LINE_AA)
     if label:
         left, top = corners.min(axis=0).tolist()
-        for shade, weight in (((0, 0, 0), 3), (colour, 1)):
-            at = (max(left, 1), max(top - 4, 12))
-            cv2.putText(
-                canvas, label, at, cv2.FONT_HERSHEY_SIMPLEX, 0.45, shade, weight, cv2.LINE_AA
-            )
+        write_label(canvas, label, (max(left, 1), max(top - 4, 12)), colour)
+
+
+def write_label(canvas: Image, text: str, at: tuple[int, int], colour: Colour) -> None:
+    """On a dark plate, so that it can be read on any ground."""
+    font, text = cv2.FONT_HERSHEY_SIMPLEX, text.strip()
+    width, height = cv2.getTextSize(text, font, 0.45, 1)[0]
+    cv2.rectangle(
+        canvas, (at[0] - 1, at[1] - height), (at[0] + width + 1, at[1] + 2), (20, 20, 20), -1
+    )
+    cv2.putText(canvas, text, at, font, 0.45, colour, 1, cv2.LINE_AA)
 
 
 def frame_box(canvas: Image, box: Sequence[float], colour: Colour = ALERT, label: str = "") -> None:

@@ -37,6 +37,7 @@ class NovelStretches:
     def __call__(self, novelty: Map, clock: Clock, image: Image | None = None) -> Closed:
         over = self._open is not None and clock.time - clock.dt > self._open.end + self.gap
         closed = self._close() if over else []
+        self._events += [] if clock.live else closed
         novel = (novelty > self.threshold).view(np.uint8)
         least, rows, columns = max(1, self.min_area * novel.size), *novel.shape
         if cv2.countNonZero(novel) < least:
@@ -51,12 +52,10 @@ class NovelStretches:
         return Closed(closed)
 
     def end_input(self) -> Ranked:
-        self._close()
-        return Ranked(sorted(self._events, key=lambda event: -event.score))
+        return Ranked(sorted(self._events + self._close(), key=lambda event: -event.score))
 
     def _close(self) -> list[Event]:
         episode, self._open = self._open, None
         if episode is None or episode.end - episode.start < self.min_length:
             return []
-        self._events.append(episode.close((f"unfamiliar in {self._area:.1%} of the frame",)))
-        return self._events[-1:]
+        return [episode.close((f"unfamiliar in {self._area:.1%} of the frame",))]

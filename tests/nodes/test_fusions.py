@@ -107,7 +107,7 @@ def test_relaxation_leaves_empty_maps_out_of_the_mean():
     assert not relaxation({"a": empty}).any()
 
 
-@pytest.mark.parametrize("graph", ["itti", "burlone-saliency", "milanese-saliency"])
+@pytest.mark.parametrize("graph", ["saliency", "itti", "burlone-saliency", "milanese-saliency"])
 @pytest.mark.parametrize("fusion", FUSIONS)
 def test_every_fusion_works_at_every_level_of_every_model(graph, fusion):
     model = tectum.load(graph, {"*fusion": f"fusion.{fusion}"})

@@ -23,7 +23,7 @@ from tectum.nodes.novelty.habituation import RunningAverage, sigmoid_habituation
 from tectum.nodes.novelty.pools import Exposure
 from tectum.nodes.pyramid.levels import center_surround, gaussian
 
-STILL = ["itti", "burlone-saliency", "milanese-saliency", "milanese-top-down"]
+STILL = ["saliency", "itti", "burlone-saliency", "milanese-saliency", "milanese-top-down"]
 seeds = st.integers(0, 10_000)
 
 

@@ -1,0 +1,119 @@
+"""The events of a live input, told and saved as they close."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import cv2
+import networkx as nx
+
+from tectum.graph.flat import FlatGraph, Wire
+from tectum.graph.nodes import Rhythm
+from tectum.graph.wiring import dependencies
+from tectum.media.files import atomic
+from tectum.media.footage import Footage, Frame
+from tectum.media.writers import write_list
+from tectum.report.clips import CLIP_SIZE, PADDING, clip_frames, write_clip
+from tectum.report.digest import Digest
+from tectum.report.film import film_size
+from tectum.runner.folder import REPORT_FOLDER, Record
+from tectum.runner.pipes import Behind
+from tectum.runner.session import Moment, Session
+from tectum.values.arrays import Size, resize
+from tectum.values.temporal import Event
+
+KEPT_SECONDS, KEPT_RATE = 45, 10  # the recent footage from which clips are cut
+LIVE = "live: "  # starts the names of the values that give events as they close
+
+
+def closing_events(session: Session) -> dict[str, Wire]:
+    """For each Events output: the nearest wire upstream that gives events at every frame."""
+    graph: FlatGraph = session.graph
+    upstream, found = dependencies(graph).reverse(), {}
+    for name, wire in graph.outputs.items():
+        paths = nx.bfs_tree(upstream, wire.node) if graph.kind(wire).name == "Events" else ()
+        wires = (
+            Wire(path, out) for path in paths for out in graph.nodes[path].type.contract.outputs
+        )
+        fitting = (
+            w for w in wires if graph.kind(w).name == "Events" and session.rhythm(w) is Rhythm.FRAME
+        )
+        if first := next(fitting, None):
+            found[LIVE + name] = first
+    return found
+
+
+class Alerts:
+    def __init__(
+        self,
+        root: Path,
+        record: Record,
+        footage: Footage,
+        digest: Digest,
+        names: list[str],
+        tell: Callable[[dict[str, Any]], None],
+    ) -> None:
+        self._root, self._record, self._footage, self._digest, self._tell = (
+            root,
+            record,
+            footage,
+            digest,
+            tell,
+        )
+        self._names = names
+        self._recent: deque[Frame] = deque(maxlen=KEPT_SECONDS * KEPT_RATE)
+        self._saved: dict[str, list[dict[str, Any]]] = {}
+        self._pipe: Behind[tuple[str, Event, list[Frame]]] = Behind(self._save, 1, depth=100)
+
+    def add(self, moment: Moment) -> None:
+        if not self._recent or moment.clock.time >= self._recent[-1].time + 0.95 / KEPT_RATE:
+            self._recent.append(_packed(moment.frame, film_size(self._footage.size, CLIP_SIZE)))
+        for name in (name for name in moment.values if name.startswith(LIVE)):
+            for event in moment.values[name]:
+                self._pipe.put((name.removeprefix(LIVE), event, list(self._recent)))
+
+    def finish(self, results: Mapping[str, Any]) -> None:
+        """Add the events that were still open."""
+        self.close()
+        for name in self._names:
+            told = {(data["start"], data["end"]) for data in self._saved.setdefault(name, [])}
+            fresh = (
+                e for e in results.get(name, ()) if (round(e.start, 3), round(e.end, 3)) not in told
+            )
+            self._save((name, event, list(self._recent)) for event in fresh)
+            self._write(name)
+        self._record.events.sort(key=lambda event: -event["score"])
+
+    def close(self) -> None:
+        self._pipe.close()
+
+    def _save(self, items: Iterable[tuple[str, Event, list[Frame]]]) -> None:
+        record = self._record
+        for name, event, frames in items:
+            data = self._digest.describe(event)
+            data["clip"] = f"{REPORT_FOLDER}/{record.name}/clip-{len(record.events)}.mp4"
+            # Of an event that is longer than what is kept, the clip shows the end.
+            shown = data if event.peak - PADDING >= frames[0].time else data | {"peak": event.end}
+            write_clip(self._root / data["clip"], self._footage, shown, clip_frames(frames, shown))
+            record.events.append(data | {"path": []})
+            public = event.in_pixels(*self._footage.size).to_data()
+            self._saved.setdefault(name, []).append(public)
+            self._write(name)
+            self._tell({"input": record.path, **public, "clip": str(self._root / data["clip"])})
+
+    def _write(self, name: str) -> None:
+        (self._root / name).mkdir(exist_ok=True)
+        with atomic(self._root / name / f"{self._record.name}.json") as draft:
+            write_list(draft, self._saved[name])
+
+
+def _packed(frame: Frame, size: Size) -> Frame:
+    """As a JPEG, a frame takes a twentieth of the memory."""
+    packed = cv2.imencode(".jpg", frame.render(size, False))[1]
+
+    def render(size: Size, grey: bool) -> Any:
+        pixels: Any = cv2.imdecode(packed, cv2.IMREAD_COLOR)
+        return resize(pixels, size[::-1])
+
+    return frame._replace(render=render)
