@@ -15,6 +15,7 @@ from tectum.nodes.background.shapes import objects, touching, trimmed
 
 STEP, SWITCHING = 0.035, 0.3  # a sudden change of brightness, and the seconds that it takes to pass
 LOST = 0.7  # seconds for which the view must be strange; a jolt passes sooner
+DARK = 0.5  # the share of the light left, under which a blank view is a covered lens
 SWAMPED = 0.8  # the share of the frame over which foreground means another view
 
 
@@ -39,6 +40,7 @@ class Adaptive:
     _aligner: Aligner = field(init=False)
     _mask: Mask = field(init=False)
     _shown: Mask = field(init=False)
+    _light: float = field(default=1.0, init=False)
     _lost: float = field(default=0.0, init=False)
     _switching: float = field(default=-1.0, init=False)
 
@@ -47,9 +49,10 @@ class Adaptive:
         scenery = self._scenery or self._restart(frame)
         dx, dy, misfit = self._aligner.measure(frame[0], scenery.mean[0], scenery.age)
         planes = np.array([shifted(plane, dx, dy) for plane in frame]) if dx or dy else frame
-        self._switching -= dt
+        self._switching, self._light = self._switching - dt, self._light ** math.exp(-dt / 3)
         if abs((gain := light_gain(planes[0], scenery.mean[0], self._mask)) - 1) > 0.02:
             scenery.relight(gain)
+            self._light *= gain
             self._switching = SWITCHING if abs(gain - 1) > STEP else self._switching
         found = scenery.compare(planes, self.sensitivity)
         mask = objects(_without_margin(found[0], dx, dy))
@@ -62,8 +65,11 @@ class Adaptive:
 
         cover = int(np.count_nonzero(mask)) / mask.size
         growth = cover - np.count_nonzero(self._mask) / mask.size
-        self._lost = self._lost + dt if misfit > 0.8 or cover > SWAMPED else 0
-        relit = misfit < 0.6 and (growth > 0.3 or _colour_switched(planes, scenery.mean))
+        dark = self._light < DARK and planes[0, ::8, ::8].std() < 3
+        self._lost = self._lost + dt if misfit > 0.8 or cover > SWAMPED or dark else 0
+        relit = (
+            misfit < 0.6 and not dark and (growth > 0.3 or _colour_switched(planes, scenery.mean))
+        )
         if (lost := self._lost > LOST) or relit:
             self._restart(frame)
             return Segmentation(self._mask, True, lost)
@@ -78,7 +84,7 @@ class Adaptive:
     def _restart(self, planes: Image) -> Scenery:
         self._scenery, self._aligner = Scenery(planes), Aligner(planes.shape[1:])
         self._mask = self._shown = np.zeros(planes.shape[1:], np.bool_)
-        self._lost = 0
+        self._lost, self._light = 0, 1
         return self._scenery
 
 

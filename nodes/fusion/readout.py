@@ -12,7 +12,7 @@ from tectum import Map, Maps, Memory, Truth, UsageError, node
 from tectum.nodes.fusion.network import Array, Network, fit, read_network
 from tectum.nodes.fusion.normalizing import naive_sum
 from tectum.nodes.fusion.weighted import check_names
-from tectum.nodes.maps.shaping import blur_matrix, center_prior, gaussian
+from tectum.nodes.maps.shaping import blur_matrix, gaussian, prior
 
 #: The blurs at which each map is read, as shares of the side of a square of the same area.
 BLURS = (0.018, 0.046, 0.115)
@@ -127,9 +127,7 @@ class Readout:
         places = random.choice(target.size, PLACES, p=chance / chance.sum())
         shares = density[places] / chance[places]
         # The centre prior explains its part, so that the network need not.
-        offsets = np.log(
-            center_prior(np.ones_like(target)).ravel()[places] / (target.size * chance[places])
-        )
+        offsets = np.log(prior(target.shape).ravel()[places] / (target.size * chance[places]))
         rows = features(np.array(list(maps.values()))).reshape(-1, target.size)[:, places].T
         slot = int(seen) if seen < MOST_PICTURES else random.integers(seen + 1)
         if slot < MOST_PICTURES:
@@ -148,10 +146,11 @@ def predict(network: Network, maps: Maps) -> Map:
     """In proportion to how likely each place is to be looked at. Flat maps give a map of 0."""
     stack = np.array(list(maps.values()))
     if np.ptp(stack, axis=(1, 2)).max() < 1e-4:
-        return np.zeros_like(stack[0])
+        return np.zeros(stack.shape[1:], np.float32)
     known = features(stack)
     if tuple(maps) != network.names:
         given, known = known, np.tile(network.mean.reshape(len(known), -1, 1), known.shape[2])
         known[:, [network.names.index(name) for name in maps]] = given
     logits = network(known.reshape(-1, known.shape[2])).reshape(stack.shape[1:])
-    return gaussian(np.exp((logits - logits.max()).clip(min=-30)), BLURS[0] * logits.size**0.5)
+    odds: Map = np.exp((logits - logits.max()).clip(min=-30))
+    return gaussian(odds, BLURS[0] * logits.size**0.5)

@@ -8,6 +8,7 @@ import numpy as np
 
 from tectum import Fraction, Image, Map, Maps, Positive, node, resize, to_unit_range
 
+WEIGHT, SIGMA = 0.9, 0.26  # of the centre prior
 WIDE = 4.0  # pixels; a wider Gaussian is applied to a smaller copy
 
 
@@ -76,6 +77,10 @@ def center(image: Image, *, sigma: Positive = 0.25) -> Map:
 
 
 @node("maps.center_prior")
-def center_prior(values: Map, *, weight: Fraction = 0.9, sigma: Positive = 0.26) -> Map:
+def center_prior(values: Map, *, weight: Fraction = WEIGHT, sigma: Positive = SIGMA) -> Map:
     """Favour the middle: multiply by a Gaussian that falls from 1 towards 1 - `weight`."""
-    return values * (np.float32(1 - weight) + np.float32(weight) * _centred(values.shape, sigma))
+    return to_unit_range(values) * prior(values.shape, weight, sigma)
+
+
+def prior(shape: tuple[int, ...], weight: float = WEIGHT, sigma: float = SIGMA) -> Map:
+    return np.float32(1 - weight) + np.float32(weight) * _centred(shape, sigma)

@@ -10,7 +10,7 @@ from tectum import Clock, Count, Image, Mask, Positive, node, resize, to_grey
 from tectum.nodes.background.alignment import Aligner, shifted
 from tectum.nodes.motion.tiles import TileMotion, tile_grid
 
-WINDOW, LEVELS = (13, 13), 2
+WINDOW, LEVELS = (13, 13), 3
 UNEXPLAINED = 0.6  # the share of a tile's change that may be left once it is shifted
 MOST_POINTS = 500  # the tiles that changed most; a frame full of motion costs no more than this
 

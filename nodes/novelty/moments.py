@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import cv2
@@ -41,9 +42,9 @@ class Level:
 class _Oddity(Episode):
     last: Box = (0, 0, 0, 0)
     level: float = 0.0
-    #: For each reason: its score summed over time, and its best moment.
+    #: For each reason: its score summed over time, and a sample of its moments.
     sums: Any = field(default_factory=lambda: np.zeros(REASONS))
-    best: dict[int, tuple[float, Surprise, int]] = field(default_factory=dict)
+    sightings: dict[int, list[tuple[float, Surprise, int]]] = field(default_factory=dict)
 
     def add(
         self, surprise: Surprise, members: Any, box: Box, clock: Clock, image: Image | None
@@ -61,14 +62,21 @@ class _Oddity(Episode):
                 index = members[surprise.traits.values[members, STILL].argmax()]
                 merit = surprise.traits.values[index, STILL]
                 self.start = min(self.start, clock.time - float(merit))
-            if reason not in self.best or merit > self.best[reason][0]:
-                self.best[reason] = merit, surprise, index
+            seen = self.sightings.setdefault(reason, [])
+            seen.append((float(merit), surprise, index))
+            if len(seen) > 16:
+                seen[:] = sorted(seen, key=itemgetter(0))[::2]
 
     def event(self) -> Event:
-        order = sorted(self.best, key=lambda reason: (-self.sums[reason], -self.best[reason][0]))
+        """A figure is that of a typical moment, since the extreme one would overstate it."""
+        ranked = {
+            reason: sorted(seen, key=itemgetter(0)) for reason, seen in self.sightings.items()
+        }
+        typical = {r: seen[-1 if r == STOP else len(seen) // 2] for r, seen in ranked.items()}
+        order = sorted(typical, key=lambda reason: (-self.sums[reason], -typical[reason][0]))
         told = order[:1] + [r for r in order[1:3] if self.sums[r] > 0.4 * self.sums.max()]
-        reasons = tuple(explain(*self.best[reason][1:], reason) for reason in told)
-        return self.close(reasons, usual_here(*self.best[told[0]][1:]) if told else "")
+        reasons = tuple(explain(*typical[reason][1:], reason) for reason in told)
+        return self.close(reasons, usual_here(*typical[told[0]][1:]) if told else "")
 
 
 @dataclass(frozen=True)

@@ -46,7 +46,7 @@ def _self_information(rows: NDArray[np.float32]) -> Map:
     for stride in (1, BINS + 2, (BINS + 2) ** 2):
         counts[stride:-stride] += 0.3 * (counts[: -2 * stride] + counts[2 * stride :])
     table: Map = (-np.log(counts + 1e-3)).astype(np.float32)
-    return table[cells]
+    return np.take(table, cells)
 
 
 @kernel

@@ -11,6 +11,7 @@ from tectum.testing import check_node
 @pytest.mark.parametrize("name", [o.name for o in registry.nodes() if o.origin == "tectum"])
 def test_every_built_in_node_keeps_the_contract(name, write):
     needs = {"track.detections": {"file": write("det.txt", "1,-1,5,5,9,9,0.9")}}
+    needs["ica.learn"] = {"components": 3}
     assert check_node(name, **needs.get(name, {})) is None
 
 

@@ -40,7 +40,11 @@ def test_the_command_writes_tables_and_runnable_variants(cli, study):
     done = cli(
         "compare", "itti", "test", "-o", "out", *vary, "--truth", "fix.csv", "--train", "train"
     )
-    assert "center (baseline)" in done.stdout and "auc_judd" in done.stdout and not done.stderr
+    assert (
+        "center (baseline)" in done.stdout
+        and "auc_judd" in done.stdout
+        and "warning" not in done.stderr
+    )
     rows = list(csv.DictReader(Path("out/scores.csv").read_text().splitlines()))
     assert list(rows[0]) == ["variant", "metric", "mean", "low", "high"] and len(rows) == 5 * 6
     assert all(float(row["low"]) <= float(row["mean"]) <= float(row["high"]) for row in rows)

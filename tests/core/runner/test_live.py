@@ -26,8 +26,9 @@ class Camera(socketserver.ThreadingTCPServer):
 
     allow_reuse_address = daemon_threads = True
 
-    def __init__(self, port=0):
+    def __init__(self, port=0, more=()):
         super().__init__(("127.0.0.1", port), Viewer)
+        self.passes = [Pass(1.5, speed=0.6), *more]
         self.port, self.running = self.server_address[1], True
         threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
 
@@ -39,7 +40,7 @@ class Camera(socketserver.ThreadingTCPServer):
 
 class Viewer(socketserver.StreamRequestHandler):
     def handle(self):
-        with suppress(OSError, IndexError):
+        with suppress(OSError, IndexError, av.FFmpegError):
             while True:
                 request = list(iter(lambda: self.rfile.readline().decode().strip(), ""))
                 if (verb := request[0].split()[0]) == "GET":
@@ -65,7 +66,7 @@ class Viewer(socketserver.StreamRequestHandler):
         sink = type(
             "Sink", (), {"write": staticmethod(lambda data: send(bytes(data)) or len(data))}
         )()
-        frames, start = traffic([Pass(1.5, speed=0.6)], 120), time.monotonic()
+        frames, start = traffic(self.server.passes, 120), time.monotonic()
         options = (
             {"flush_packets": "1", "packetsize": "1400"}
             if form == "rtp"
@@ -105,11 +106,10 @@ def test_events_come_as_they_happen_across_a_restart_of_the_camera(cameras, clip
         "--memory",
         "m.npz",
     ]
-    command += ["--set", "events.sensitivity=3"]
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
     ) as run:
-        watchdog = threading.Timer(90, run.kill)
+        watchdog = threading.Timer(60, run.kill)
         watchdog.start()
         first = json.loads(run.stdout.readline())
         (on_disk,) = Path("out/events").glob("*.json")
@@ -118,13 +118,13 @@ def test_events_come_as_they_happen_across_a_restart_of_the_camera(cameras, clip
             assert len(list(video.decode())) > 10
         cameras[0].stop()
         time.sleep(1)
-        cameras.append(Camera(cameras[0].port))
+        cameras.append(Camera(cameras[0].port, [Pass(4, y=0.2, speed=0.6)]))
         second = json.loads(run.stdout.readline())
         run.send_signal(signal.SIGINT)
         rest, log = run.communicate()
         watchdog.cancel()
     assert run.returncode == 0 and second["start"] > first["end"] + 1 and "trying again" in log
-    assert "with 0 earlier" in first["reasons"][0] and "with 0 earlier" not in second["reasons"][0]
+    assert first["box"][1] > 60 > second["box"][3]  # the first lane is still known
     (entry,) = json.loads(Path("out/run.json").read_text())["inputs"]
     assert (entry["status"], entry["reconnections"]) == ("ok", 1) and Path("m.npz").exists()
     files = [file for file in Path().rglob("*") if file.is_file()]
