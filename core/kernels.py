@@ -27,7 +27,13 @@ class _Kernel:
         # numba's cache imports the function's module by name, which a lone file or cell lacks.
         importable = "." in self._function.__module__
         cached = importable and Path(self._function.__code__.co_filename).is_file()
-        return _numba().njit(cache=cached, nogil=True, error_model="numpy")(self._function)
+        # Sums may be reordered, so that they vectorize; NaN and infinity keep their meaning.
+        options = {
+            "nogil": True,
+            "error_model": "numpy",
+            "fastmath": {"reassoc", "contract", "nsz"},
+        }
+        return _numba().njit(cache=cached, **options)(self._function)
 
     @property
     def _numba_type_(self) -> Any:

@@ -1,9 +1,9 @@
 version: 1
 about: Finds the moments that are unusual for a fixed camera's scene. It needs no labels or tuning.
 inputs:
-  image: {type: Image, size: 360, rate: 10}
+  image: {type: Image, size: 360, rate: 9, color: grey}
+  small: {type: Image, size: 180, rate: 4}  # shape and colour change slowly
 nodes:
-  small:       {use: image.shrink, in: {image: image}}
   background:  {use: background.adaptive, in: {image: small}}
   zones:       {use: motion.zones, in: {image: small}}
   flow:        {use: motion.flow, in: {image: image, within: zones}}

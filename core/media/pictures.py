@@ -24,12 +24,13 @@ LEAST_DRAFT = 640
 class Picture:
     """A file, an array or a PIL image. A file is decoded when a size is first asked for."""
 
-    def __init__(self, given: Any) -> None:
+    def __init__(self, given: Any, *, kept: bool = False) -> None:
         self._decoded: dict[int, Image] = {}
         self._path = Path(given) if isinstance(given, str | PathLike) else None
         self._reducible = False
         if self._path is None:
-            pixels = self._decoded[1] = as_image(given)
+            # A copy, since nodes keep frames and a caller may fill one buffer again and again.
+            pixels = self._decoded[1] = as_image(given).copy() if kept else as_image(given)
             self.size: Size = check_size((pixels.shape[1], pixels.shape[0]))
             return
         with _opened(self._path) as image:
@@ -77,7 +78,7 @@ class Pictures(Footage):
         several, lost = isinstance(items, list) and len(items) > 1, 0
         for place, item in enumerate(items):
             try:
-                picture = Picture(item)
+                picture = Picture(item, kept=not isinstance(items, list))
                 if several and isinstance(item, Path):
                     picture.render(picture.size, False)
                 yield place, picture

@@ -1,5 +1,6 @@
 """Plays inputs through a graph. The command line, Python and comparisons all go through here."""
 
+import math
 import time
 from collections.abc import Generator, Iterator, Mapping
 from contextlib import closing
@@ -15,7 +16,7 @@ from tectum.graph.scheduler import Scheduler
 from tectum.media.footage import Footage, Frame
 from tectum.runner.pipes import ahead
 from tectum.runner.scene import Scene
-from tectum.values.arrays import ImageOptions, Size
+from tectum.values.arrays import Image, ImageOptions, Size
 from tectum.values.temporal import Clock
 from tectum.values.truth import Truth
 
@@ -128,10 +129,9 @@ class Session:
         """Each frame with the values of the inputs, or with None if it is not to be analysed."""
         timing = timing_of(self.graph)
         views = {
-            f.slot: (sizes[f.slot], f.options.color == "grey") for f in feeds if f.slot in sizes
+            feed.slot: _View(sizes[feed.slot], feed.options) for feed in feeds if feed.slot in sizes
         }
-        wait = DUE / timing.rate if timing.rate else 0.0
-        last: float | None = None
+        wait, last = _wait(timing), None
         frames = footage.frames()
         if footage.still and timing.repeat > 1:
             (only,), truths = frames, repeat(next(truths))
@@ -144,15 +144,32 @@ class Session:
                     return
                 dt = max(1 / footage.rate, wait) if last is None else frame.time - last
                 clock = Clock(frame.index, frame.time, dt, footage.live, footage.size)
-                if dt < wait - 1e-6 and not footage.still:
+                if dt < wait and not footage.still:
                     yield clock, frame, None
                     continue
-                last = frame.time
-                images = {view: frame.render(*view) for view in set(views.values())}
-                fed: list[tuple[int, Any]] = [(slot, images[view]) for slot, view in views.items()]
-                supplied = {"Clock": clock, "Truth": truth}
+                last, supplied = frame.time, {"Clock": clock, "Truth": truth}
+                fed: list[tuple[int, Any]] = [
+                    (slot, view.of(frame)) for slot, view in views.items()
+                ]
                 fed += [(f.slot, supplied[f.kind.name]) for f in feeds if f.kind.supplied]
                 yield clock, frame, fed
+
+
+class _View:
+    """One Image input. With a rate below the graph's, it gives the same array until it is due."""
+
+    def __init__(self, size: Size, options: ImageOptions) -> None:
+        self._form, self._wait = (size, options.color == "grey"), _wait(options)
+        self._time = -math.inf
+
+    def of(self, frame: Frame) -> Image:
+        if frame.time - self._time >= self._wait:
+            self._time, self._picture = frame.time, frame.render(*self._form)
+        return self._picture
+
+
+def _wait(options: ImageOptions) -> float:
+    return DUE / options.rate - 1e-6 if options.rate else 0.0
 
 
 def timing_of(graph: FlatGraph) -> ImageOptions:

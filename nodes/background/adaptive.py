@@ -41,11 +41,19 @@ class Adaptive:
     _mask: Mask = field(init=False)
     _shown: Mask = field(init=False)
     _light: float = field(default=1.0, init=False)
+    _last: tuple[Image, Segmentation] | None = field(default=None, init=False)
+    _waited: float = field(default=0.0, init=False)
     _lost: float = field(default=0.0, init=False)
     _switching: float = field(default=-1.0, init=False)
 
     def __call__(self, image: Image, clock: Clock) -> Segmentation:
-        frame, dt = to_planes(image), min(clock.dt, 1)
+        self._waited += clock.dt
+        if self._last is not None and image is self._last[0]:  # an input held at a lower rate
+            return self._last[1]._replace(lost=False)
+        self._last, self._waited = (image, self._segment(to_planes(image), min(self._waited, 1))), 0
+        return self._last[1]
+
+    def _segment(self, frame: Image, dt: float) -> Segmentation:
         scenery = self._scenery or self._restart(frame)
         dx, dy, misfit = self._aligner.measure(frame[0], scenery.mean[0], scenery.age)
         planes = np.array([shifted(plane, dx, dy) for plane in frame]) if dx or dy else frame

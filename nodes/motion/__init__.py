@@ -1,5 +1,5 @@
 """From masks to blobs, and motion by tile."""
 
-from . import blobs, energy, flow, tiles, zones
+from . import blobs, energy, flow, lucas_kanade, tiles, zones
 
-__all__ = ["blobs", "energy", "flow", "tiles", "zones"]
+__all__ = ["blobs", "energy", "flow", "lucas_kanade", "tiles", "zones"]

@@ -131,7 +131,9 @@ def _pool(tiles: NDArray[np.int64], z: Table, rows: int, columns: int) -> Table:
                     for reason in range(REASONS):
                         out[n, reason] += weight * z[index[j, i], reason]
         for reason in range(REASONS):
-            out[n, reason] /= UNIT * max(count, 12.0 if reason == FAST else 6.0)
+            out[n, reason] /= UNIT * max(
+                count, 12.0 if reason == FAST else 3.0 if reason == STOP else 6.0
+            )
             if reason != FAST and out[n, reason] < 1:  # half of such a reason is little evidence
                 out[n, reason] **= 2
     return out

@@ -41,16 +41,18 @@ class Describe:
     """
 
     _carried: Table | None = field(default=None, init=False)
+    _seen: tuple[Mask, Table] | None = field(default=None, init=False)
     _rest: Table = field(init=False)  # seconds at rest, and the travel of what came to rest
 
     def __call__(self, motion: TileMotion, mask: Mask, image: Image, clock: Clock) -> Traits:
         grid = motion.velocity.shape[0], motion.velocity.shape[1]
         if self._carried is None:
             self._carried, self._rest = (np.zeros((*grid, n), np.float32) for n in (6, 2))
-        depth = cv2.distanceTransform(mask.view(np.uint8), cv2.DIST_L2, 3)
-        looks = _looks(resize(to_rgb(image), mask.shape), depth, *grid)
+        if self._seen is None or mask is not self._seen[0]:
+            depth = cv2.distanceTransform(mask.view(np.uint8), cv2.DIST_L2, 3)
+            self._seen = mask, _looks(resize(to_rgb(image), mask.shape), depth, *grid)
         self._carried = _carry(motion.velocity, self._carried, clock.dt)
-        return Traits(grid, *_describe(self._carried, looks, self._rest, clock.dt))
+        return Traits(grid, *_describe(self._carried, self._seen[1], self._rest, clock.dt))
 
 
 @kernel
