@@ -26,7 +26,7 @@ RISE = 0.25  # seconds over which an event's score builds up
 class Level:
     """The frame's highest surprise, averaged over about `time` seconds."""
 
-    time: Seconds = 0.2
+    time: Seconds = 0.25
     _level: float = field(default=0.0, init=False)
     _count: int = field(default=0, init=False)
 

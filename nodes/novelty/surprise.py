@@ -20,6 +20,7 @@ from tectum.nodes.novelty.traits import (
     AGE,
     BLUE,
     BULK,
+    CRAWL,
     FEATURES,
     RED,
     SIZE,
@@ -83,7 +84,10 @@ def _appraise(
     for n in range(len(tiles)):
         near, row = norms[tiles[n, 0], tiles[n, 1]], values[n]
         if row[STILL] > 0:
-            out[n, STOP] = 4.0 * (1 - np.tanh(near[STOPS] / 1.5)) * min(1.0, row[STILL] / 7)
+            # Where things dawdle anyway, a stop must last longer to mean anything.
+            mean, deviation, _ = gaussian(near, scene, SPEED)
+            long = min(30.0, max(7.0, 80 * deviation / max(mean - np.log(CRAWL), 0.1)))
+            out[n, STOP] = 4.0 * (1 - np.tanh(near[STOPS] / 1.5)) * min(1.0, row[STILL] / long)
             continue
         for f in range(FEATURES):
             means[f], deviation, trust = gaussian(near, scene, f)
@@ -92,7 +96,8 @@ def _appraise(
                 tamed[n, f] = means[f] + (row[f] - means[f]) * 2.5 / abs(z[f])
         lasting = min(1.0, row[AGE] / min(0.1, elapsed + 1e-3)) ** 2
         going = min(1.0, row[TRAVEL] / UNDER_WAY) ** 2
-        out[n, FAST] = lasting * max(0.0, z[SPEED] + z[BULK]) / 2
+        # A limb is fast without bulk, and a group has bulk without speed: it takes both.
+        out[n, FAST] = lasting * max(0.0, z[SPEED]) ** 0.65 * max(0.0, z[BULK]) ** 0.35
         out[n, SLOW] = going * 0.6 * max(0.0, -max(z[SPEED], 1.5 * z[BULK]))
         out[n, LARGE] = going * 0.8 * max(0.0, z[SIZE])
         if np.hypot(row[RED], row[BLUE]) > np.hypot(

@@ -115,7 +115,7 @@ def _carry(velocity: Table, before: Table, dt: float) -> Table:
 def _describe(
     carried: Table, looks: Table, rest: Table, dt: float
 ) -> tuple[NDArray[np.int64], Table]:
-    (rows, columns, _), n = carried.shape, 0
+    (rows, columns, _), n, fading = carried.shape, 0, np.exp(-dt / 0.4)
     tiles, values = (
         np.empty((rows * columns, 2), np.int64),
         np.empty((rows * columns, 10), np.float32),
@@ -125,7 +125,7 @@ def _describe(
             moving, covered = carried[y, x, _FRESH] == 1, looks[y, x, 0] > 0.4
             travel = np.hypot(carried[y, x, _TX], carried[y, x, _TY]) if moving else 0.0
             rest[y, x, 0] = max(0, rest[y, x, 0] + (-2 * dt if moving else dt)) * covered
-            rest[y, x, 1] = max(rest[y, x, 1], travel) * covered
+            rest[y, x, 1] = max(rest[y, x, 1] * (1 if covered else fading), travel)
             # A ghost or a patch of light stands still too, but it never arrived.
             if moving or (rest[y, x, 0] > 1 and rest[y, x, 1] > 0.03):
                 row = values[n]

@@ -1,4 +1,10 @@
-"""How often alerting gives exactly one hull to an object that stands apart from the others."""
+"""How often alerting gives exactly one hull to an object that stands apart from the others.
+
+uv run tests/benchmarks/hulls.py DATA_FOLDER
+"""
+
+import sys
+from pathlib import Path
 
 import av
 import cv2
@@ -46,3 +52,9 @@ def hull_counts(data, name, settings=None):
             shared = len(met) == 1 and (overlap(met, boxes) > 0.5 * area(boxes)).sum() > 1
             counts[3 if shared else min(len(met), 2)] += 1
     return counts / counts.sum()
+
+
+if __name__ == "__main__":
+    for clip in ("highway", "PETS09-S2L1"):
+        shares = hull_counts(Path(sys.argv[1]), clip)
+        print("{}: none {:.0%}, one {:.0%}, several {:.0%}, shared {:.0%}".format(clip, *shares))
