@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs when it runs, so `--help` is quick."""
 
+import atexit
+import gc
 import logging
 import os
 import sys
@@ -11,6 +13,9 @@ from tectum.runner import ONE_THREAD
 
 
 def main() -> None:
+    # Imports make a million objects that never die. Scanning them would add a fifth to start-up.
+    gc.set_threshold(200_000, 20, 50)
+    atexit.register(gc.freeze)
     from tectum.cli.commands import app
 
     os.environ.update(ONE_THREAD | dict(os.environ))

@@ -43,7 +43,7 @@ class Picture:
                 self.size = image.height, image.width
 
     def render(self, size: Size, grey: bool) -> Image:
-        spare = max(self.size) / max(2 * max(size), LEAST_DRAFT) if self._reducible else 1
+        spare = max(self.size) / max(1.5 * max(size), LEAST_DRAFT) if self._reducible else 1
         factor = 2 ** min(3, max(0, math.floor(math.log2(spare))))
         if factor not in self._decoded:
             assert self._path is not None

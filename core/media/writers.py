@@ -67,7 +67,8 @@ def write_picture(path: Path, pixels: NDArray[Any]) -> None:
 
 def _pixels(value: NDArray[Any], dtype: type[np.unsignedinteger[Any]]) -> NDArray[Any]:
     if value.dtype == np.float32:
-        return np.asarray(value * np.float32(np.iinfo(dtype).max) + np.float32(0.5), dtype)
+        depth = cv2.CV_8U if dtype is np.uint8 else cv2.CV_16U
+        return cv2.addWeighted(value, np.iinfo(dtype).max, value, 0, 0, dtype=depth)
     return value.view(np.uint8) * np.uint8(255) if value.dtype == bool else value
 
 

@@ -28,6 +28,8 @@ REVIEW = 0.2  # seconds between two looks for clutter and ghosts
 SETTLED = 0.4  # seconds without change, after which a region may be a ghost
 #: Over this clutter, a pixel learns even under the mask; or leaves would stay foreground for ever.
 CLUTTERED = 0.04
+#: Crossings of the threshold in a second that a steady stream of objects explains.
+TRAFFIC = 1.0
 
 
 class Scenery:
@@ -106,7 +108,10 @@ class Scenery:
         active = cv2.blur(cv2.absdiff(planes[0], self._reviewed), (9, 9)) > 4
         rate = max(dt / BUSY_TIME, 1 / (self._turns[-1] + 2))
         cv2.accumulateWeighted(active.view(np.uint8), self._busy, rate)
-        self._clutter = cv2.blur(self._flicker, (9, 9)) * (4 * self._busy - 2.4).clip(0, 1)
+        self._clutter = (
+            cv2.blur(self._flicker, (9, 9))
+            - np.float32(min(0.2, TRAFFIC * self.age / self._frames))
+        ).clip(min=0) * (4 * self._busy - 2.4).clip(0, 1)
         self._reviewed = planes[0]
         self._seen += ~mask * np.float32(dt)
         held = cv2.morphologyEx((self._held > SETTLED).view(np.uint8), cv2.MORPH_CLOSE, square(3))

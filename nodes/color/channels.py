@@ -5,9 +5,8 @@ from typing import Annotated, Literal, cast
 import cv2
 import numpy as np
 from annotated_types import Ge, Le
-from numpy.typing import NDArray
 
-from tectum import Image, Map, Maps, kernel, node, resize, to_grey, to_rgb
+from tectum import Image, Map, Maps, node, resize, to_grey, to_rgb
 
 
 @node("color.intensity")
@@ -15,38 +14,20 @@ def intensity(image: Image, *, weights: Literal["mean", "luma"] = "mean") -> Map
     """Brightness from 0 to 1: the mean of r, g and b (Itti), or luma (Burlone)."""
     if weights == "luma" or image.ndim == 2:
         return to_grey(image) * np.float32(1 / 255)
-    return _mean(image.reshape(-1)).reshape(image.shape[:2])
+    r, g, b = cv2.split(image)
+    return np.multiply(r.astype(np.int16) + g + b, np.float32(1 / 765), dtype=np.float32)
 
 
 @node("color.opponents")
 def opponents(image: Image) -> Maps:
     """R - G and B - Y, from broadly tuned hues. They are 0 under a tenth of the top intensity."""
-    rg, by = _opponents(to_rgb(image).reshape(-1)).reshape(2, *image.shape[:2])
-    return {"rg": rg, "by": by}
-
-
-@kernel
-def _mean(rgb: Image) -> Map:
-    out = np.empty(len(rgb) // 3, np.float32)
-    for i in range(len(out)):
-        out[i] = (np.float32(rgb[3 * i]) + rgb[3 * i + 1] + rgb[3 * i + 2]) / np.float32(765)
-    return out
-
-
-@kernel
-def _opponents(rgb: Image) -> NDArray[np.float32]:
-    count, top = len(rgb) // 3, 0
-    for i in range(count):
-        top = max(top, int(rgb[3 * i]) + int(rgb[3 * i + 1]) + int(rgb[3 * i + 2]))
-    out = np.empty((2, count), np.float32)
-    zero, half, two, dark = np.float32(0), np.float32(0.5), np.float32(2), np.float32(top / 10)
-    for i in range(count):
-        r, g, b = np.float32(rgb[3 * i]), np.float32(rgb[3 * i + 1]), np.float32(rgb[3 * i + 2])
-        scale = np.float32(3) / (r + g + b) if r + g + b > dark else zero
-        red, green = max(zero, r - half * (g + b)), max(zero, g - half * (r + b))
-        blue, yellow = max(zero, b - half * (r + g)), max(zero, r + g - two * (abs(r - g) + b))
-        out[0, i], out[1, i] = scale * (red - green), scale * (blue - yellow)
-    return out
+    r, g, b = (plane.astype(np.int16) for plane in cv2.split(to_rgb(image)))
+    total = r + g + b
+    # Each hue is doubled, so that all is exact in 16 bits until the division by intensity.
+    red, green, blue = (np.maximum(3 * own - total, 0) for own in (r, g, b))
+    yellow = np.maximum(2 * (r + g) - 4 * (np.abs(r - g) + b), 0)
+    scale = np.float32(1.5) / np.maximum(total, 1) * (total > int(total.max()) // 10)
+    return {"rg": (red - green) * scale, "by": (blue - yellow) * scale}
 
 
 @node("color.lab")

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from tectum import Fraction, Map, Maps, kernel, node, to_unit_range
+from tectum import Fraction, Map, Maps, node, to_unit_range
 
 #: A map whose range is under this share of the widest one's holds only rounding noise.
 NOISE = 1e-4
@@ -57,17 +57,12 @@ def uniqueness(stack: NDArray[np.float32], peak_floor: float) -> list[float]:
     return [(1 - _mean_of_lesser_peaks(layer, peak_floor)) ** 2 for layer in stack]
 
 
-@kernel
+#: Of a place's eight neighbours, those that come before it in reading order.
+_BEFORE = np.array([[1, 1, 1], [1, 0, 0], [0, 0, 0]], np.uint8)
+
+
 def _mean_of_lesser_peaks(values: Map, floor: float) -> float:
-    height, width = values.shape
-    total, count = 0.0, 0
-    for y in range(height):
-        for x in range(width):
-            value, peak = values[y, x], values[y, x] > floor
-            for v in range(max(y - 1, 0), min(y + 2, height) if peak else 0):
-                for u in range(max(x - 1, 0), min(x + 2, width)):
-                    earlier = v < y or (v == y and u < x)  # a plateau counts once
-                    peak &= values[v, u] < value if earlier else values[v, u] <= value
-            if peak:
-                total, count = total + value, count + 1
-    return (total - 1) / (count - 1) if count > 1 else 0.0
+    """A peak must be above the neighbours before it, so that a plateau counts once."""
+    before, after = (cv2.dilate(values, side) for side in (_BEFORE, _BEFORE[::-1, ::-1].copy()))
+    peaks = values[(values > before) & (values >= after) & (values > floor)]
+    return float(peaks.sum() - 1) / (len(peaks) - 1) if len(peaks) > 1 else 0.0

@@ -54,6 +54,5 @@ class Flow:
         )
         # Where no shift explains the change, as in rain, nothing has moved.
         explained = found[..., 2:] < np.float32(UNEXPLAINED) * change[..., None] + 2
-        return TileMotion(
-            found[..., :2] * (explained * np.float32(-1 / (max(now.shape) * clock.dt)))
-        )
+        velocity -= found[..., :2] * explained / np.float32(max(now.shape) * clock.dt)
+        return TileMotion(velocity)

@@ -57,10 +57,7 @@ def explain(surprise: Surprise, index: int, reason: int) -> str:
         now, before = (
             max(math.exp(value) - CRAWL, 1e-3) for value in (typical(SPEED), usual(SPEED))
         )
-        more = (
-            "more moving at once than usual, at " if reason == FAST and now < 1.25 * before else ""
-        )
-        return f"{more}{now / before:.1f}x the usual speed here"
+        return f"{now / before:.1f}x the usual speed here"
     if reason == LARGE:
         return f"{math.exp(typical(SIZE) - usual(SIZE)):.1f}x the usual size here"
     if reason == COLOUR:

@@ -5,7 +5,7 @@ from itertools import cycle, islice
 import numpy as np
 from numpy.typing import NDArray
 
-from tectum import Map, Maps, kernel, node, resize
+from tectum import Map, Maps, node, resize
 from tectum.nodes.rarity.grid import on_grid, whitened
 
 BINS = 14
@@ -33,31 +33,23 @@ def colour(lab: Maps) -> Maps:
     return on_grid(lab, found)
 
 
-@kernel
 def _self_information(rows: NDArray[np.float32]) -> Map:
     """Minus the log of each colour's share, by a histogram in which near colours count too."""
-    counts, cells = np.zeros((BINS + 2) ** 3), np.empty(len(rows), np.int64)
-    for n in range(len(rows)):
-        cell = 0
-        for value in (rows[n, 0] * 0.6, rows[n, 1] * 0.7 + 0.46, rows[n, 2] * 0.7 + 0.46):
-            cell = cell * (BINS + 2) + 1 + min(BINS - 1, max(0, int(value * BINS)))
-        cells[n] = cell
-        counts[cell] += 1 / len(rows)
-    for stride in (1, BINS + 2, (BINS + 2) ** 2):
+    scaled = rows * np.array([0.6, 0.7, 0.7], np.float32) + np.array([0, 0.46, 0.46], np.float32)
+    strides = (BINS + 2) ** np.arange(2, -1, -1)
+    cells = (1 + (scaled * BINS).astype(np.intp).clip(0, BINS - 1)) @ strides
+    counts = np.bincount(cells, minlength=(BINS + 2) ** 3) / len(rows)
+    for stride in strides:
         counts[stride:-stride] += 0.3 * (counts[: -2 * stride] + counts[2 * stride :])
-    table: Map = (-np.log(counts + 1e-3)).astype(np.float32)
-    return np.take(table, cells)
+    return np.asarray(-np.log(counts + 1e-3)[cells], np.float32)
 
 
-@kernel
-def angular_rarity(angles: Map, weights: Map) -> Map:
+def angular_rarity(angles: Map, weights: Map, bins: int = 24) -> Map:
     """Each pixel's weight over the picture's mean weight at about its angle, from -pi to pi."""
-    bins, flat, own = 24, angles.ravel(), weights.ravel()
-    totals, cells = np.zeros(bins), np.empty(len(flat), np.int64)
-    for n in range(len(flat)):
-        cells[n] = int((flat[n] / (2 * np.pi) + 1.5) * bins) % bins
-        totals[cells[n]] += own[n] / len(flat)
-    for _ in range(3):
-        totals = (np.roll(totals, 1) + 2 * totals + np.roll(totals, -1)) / 4
+    cells = ((angles / (2 * np.pi) + 1.5) * bins).astype(np.intp) % bins
+    totals = np.bincount(cells.ravel(), weights.ravel(), bins) / cells.size
+    totals = np.convolve(np.tile(totals, 3), np.array([1, 6, 15, 20, 15, 6, 1]) / 64, "same")[
+        bins:-bins
+    ]
     shares = bins * totals + 0.05 * totals.sum() + 1e-4
-    return (own / shares[cells]).astype(np.float32).reshape(angles.shape)
+    return np.asarray(weights / shares[cells], np.float32)

@@ -1,11 +1,10 @@
 """The rarity of local patterns, by their responses to filters learned by ICA."""
 
-from typing import Any
-
 import cv2
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from tectum import Map, Maps, UsageError, kernel, node
+from tectum import Map, Maps, UsageError, node
 from tectum.nodes.ica.bank import FilterBank
 from tectum.nodes.rarity.grid import halved, on_grid, stacked, whitened
 
@@ -27,9 +26,10 @@ def patterns(lab: Maps, bank: FilterBank) -> Maps:
     for scale, step in enumerate(STEPS):
         padded = cv2.copyMakeBorder(level, edge, edge, edge, edge, cv2.BORDER_REFLECT)
         shape = tuple(max(1, n // step) for n in level.shape[:2])
-        responses = (
-            _patches(padded.reshape(len(padded), -1), side, len(lab), step, *shape) @ weights
-        )
+        first = min(step // 2, min(level.shape[:2]) - 1)
+        windows = sliding_window_view(np.atleast_3d(padded), filters.shape[1:])
+        patches = windows[first::step, first::step][: shape[0], : shape[1]]
+        responses = patches.reshape(-1, len(weights)) @ weights
         responses -= responses.mean(axis=0)
         found[f"rare{scale}"] = _mean_log(whitened(responses, 1e-5), 1.0).reshape(shape)
         found[f"energy{scale}"] = _mean_log(responses, 1e3).reshape(shape)
@@ -37,30 +37,8 @@ def patterns(lab: Maps, bank: FilterBank) -> Maps:
     return on_grid(lab, found)
 
 
-@kernel
-def _patches(lines: Any, side: int, depth: int, step: int, rows: int, columns: int) -> Map:
-    out, run = np.empty((rows * columns, side * side * depth), np.float32), side * depth
-    first = min(step // 2, len(lines) - side, lines.shape[1] // depth - side)
-    for y in range(rows):
-        for x in range(columns):
-            patch = out[y * columns + x]
-            for j in range(side):
-                source, target = (
-                    lines[first + y * step + j, (first + x * step) * depth :],
-                    patch[j * run :],
-                )
-                for i in range(run):
-                    target[i] = source[i]
-    return out
-
-
-@kernel
 def _mean_log(rows: Map, gain: float) -> Map:
-    """One logarithm of a product stands for a sum of them."""
-    out = np.empty(len(rows), np.float32)
-    for n in range(len(rows)):
-        product = 1.0
-        for value in rows[n]:
-            product *= 1.0 + gain * value * value
-        out[n] = np.log(min(product, 1e300)) / rows.shape[1]
-    return out
+    terms = np.square(rows)
+    terms *= gain
+    terms += 1
+    return np.log(terms, out=terms) @ np.full(rows.shape[1], 1 / rows.shape[1], np.float32)

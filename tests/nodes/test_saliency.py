@@ -32,7 +32,9 @@ def test_surroundedness_is_the_sum_over_every_boolean_map(seed):
             labels, np.r_[labels[0], labels[-1], labels[:, 0], labels[:, -1]]
         )
         literal += enclosed / np.sqrt(enclosed.mean() + 0.002) / 255
-    assert surround._enclosed(values, surround._flood(values)) == pytest.approx(literal, abs=1e-4)
+    assert surround._enclosed(values, surround._flood(values[None])[0]) == pytest.approx(
+        literal, abs=1e-4
+    )
 
 
 def test_rarity_is_the_mean_log_of_the_whitened_responses():
