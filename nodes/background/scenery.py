@@ -29,7 +29,8 @@ SETTLED = 0.4  # seconds without change, after which a region may be a ghost
 #: Over this clutter, a pixel learns even under the mask; or leaves would stay foreground for ever.
 CLUTTERED = 0.04
 #: Crossings of the threshold in a second that a steady stream of objects explains.
-TRAFFIC = 1.0
+TRAFFIC = 0.5
+SUSPECT = 170  # evidence
 
 
 class Scenery:
@@ -67,7 +68,9 @@ class Scenery:
         self, planes: Image, mask: Mask, found: tuple[Image, Any, Map], dt: float, hold: float
     ) -> None:
         self.age, self._frames = self.age + dt, self._frames + 1
-        free = ~cv2.dilate(mask.view(np.uint8), square(3)).view(np.bool_) | (
+        # What is evident but too small to be shown yet must not be learned, or it never would be.
+        taken = mask | (found[0] > SUSPECT)
+        free = ~cv2.dilate(taken.view(np.uint8), square(3)).view(np.bool_) | (
             self._clutter > CLUTTERED
         )
         # A young model takes plain averages, which settle faster.
