@@ -17,8 +17,9 @@ from tectum.media.footage import DEFAULT_RATE, Footage
 from tectum.media.inputs import Input, find_inputs
 from tectum.media.pictures import Pictures
 from tectum.runner.delivery import deliver
+from tectum.runner.job import Task
 from tectum.runner.loading import Paths, check_rate, load_graph
-from tectum.runner.scene import Scene, checksum, open_scene
+from tectum.runner.scene import Scene, open_scene
 from tectum.runner.session import Session, is_video_graph
 from tectum.values.arrays import Size
 from tectum.values.truth import Truth
@@ -125,7 +126,7 @@ class Model:
         resize: bool = True,
     ) -> Generator[Step, None, None]:
         size = footage.size if resize else None
-        key = checksum(item.stamp()) if item and not (truths or item.address) else None
+        key = Task(item).key(self.graph) if item and not (truths or footage.live) else None
         with self._session() as session, closing(footage), _naming(item):
             scene = self._scene
             session.begin(self.graph.outputs, frozen=bool(scene and key and scene.has_learned(key)))

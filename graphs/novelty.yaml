@@ -2,12 +2,14 @@ version: 1
 about: Finds the moments that are unusual for a fixed camera's scene. It needs no labels or tuning.
 inputs:
   image: {type: Image, size: 360, rate: 9, color: grey}
-  small: {type: Image, size: 180, rate: 4}  # shape and colour change slowly
+  small: {type: Image, size: 160, rate: 2.5}  # shape and colour change slowly
 nodes:
   background:  {use: background.adaptive, in: {image: small}}
   zones:       {use: motion.zones, in: {image: small}}
   flow:        {use: motion.flow, in: {image: image, within: zones}}
-  traits:      {use: novelty.traits, in: {motion: flow, mask: background, image: small}}
+  traits:
+    use: novelty.traits
+    in: {motion: flow, mask: background, image: small, disturbed: background.disturbed}
   customs:     {use: novelty.customs, in: {traits: traits, image: image}}
   pools:
     use: novelty.pools

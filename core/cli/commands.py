@@ -153,6 +153,8 @@ def demo(out: Out = Path("tectum-demo")) -> None:
     """Render a street scene, find what is unusual in it, and write a report."""
     from tectum.demo import render_street
 
+    if (out / "street.mp4").exists() and not (out / ".tectum").is_dir():
+        raise UsageError(f"{out} has a street.mp4 of its own: choose another -o.")
     out.mkdir(parents=True, exist_ok=True)
     print("Rendering a street: traffic keeps to its lanes, with a few exceptions.")
     render_street(out / "street.mp4")

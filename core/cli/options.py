@@ -1,6 +1,5 @@
 """Arguments and options that several commands share."""
 
-import re
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -51,8 +50,8 @@ def parse_variations(texts: list[str] | None) -> dict[str, list[Any]]:
 
     varied: dict[str, list[Any]] = {}
     for key, text in (split_setting(text, "--vary") for text in texts or ()):
-        parts = re.findall(r"(?:\[[^\]]*\]|\{[^}]*\}|[^,])+", text)
-        varied.setdefault(key, []).extend(parse_value(part.strip()) for part in parts)
+        values = parse_value(f"[{text}]")
+        varied.setdefault(key, []).extend(values if isinstance(values, list) else text.split(","))
     return varied
 
 

@@ -12,7 +12,7 @@ from tectum.errors import UsageError
 from tectum.graph.builder import Graph
 from tectum.graph.flat import FlatGraph
 from tectum.graph.nodes import NodeType
-from tectum.graph.plan import Plan
+from tectum.graph.plan import Feed, Plan, Tap
 from tectum.graph.registry import registry
 from tectum.graph.resolve import resolve
 from tectum.graph.scheduler import Scheduler
@@ -105,35 +105,45 @@ def _source(graph: Graph, variant: Variant, kind: str, treatment: Treatment) -> 
 
 
 class Scorer:
+    """Each metric has a scheduler of its own, so that none waits on another's values."""
+
     def __init__(self, marking: Marking) -> None:
-        self._marking, self._scheduler = marking, Scheduler(Plan(marking.graph))
+        self._marking, plan = marking, Plan(marking.graph)
+        self._taps: dict[str, dict[str, Tap]] = defaultdict(dict)
+        for name, wire in marking.graph.outputs.items():
+            self._taps[wire.node][name] = plan.tap(wire)
+        self._schedulers = {node: Scheduler(plan) for node in self._taps}
         self._frames: dict[str, list[Score]] = {}
 
     def begin(self) -> None:
-        plan = self._scheduler.plan
-        self._scheduler.begin(
-            {n: plan.tap(wire) for n, wire in self._marking.graph.outputs.items()}
-        )
+        for node, scheduler in self._schedulers.items():
+            scheduler.begin(self._taps[node])
         self._frames = defaultdict(list)
 
     def add(self, clock: Clock, values: Mapping[str, Any], truth: Truth, size: Size) -> None:
         """Maps and masks are scored as a lone run would write them. Geometry stays in fractions."""
-        fed: list[tuple[int, Any]] = []
-        for feed in self._scheduler.feeds:
-            if feed.kind.supplied:
-                fed.append((feed.slot, clock if feed.kind.name == "Clock" else truth))
-                continue
-            name, video_graph = self._marking.inputs[feed.name]
-            value = values.get(name, () if feed.kind.name == "Events" else None)
-            if value is None:
-                return  # it comes at the end of the input
-            if isinstance(value, np.ndarray):
-                value = deliver(feed.kind, value, size, video_graph=video_graph)
-            fed.append((feed.slot, value))
-        self._collect(self._scheduler.step(fed))
+        known: dict[str, Any] = {}
+        for scheduler in self._schedulers.values():
+            fed: list[tuple[int, Any]] = []
+            for feed in scheduler.feeds:
+                if feed.kind.supplied:
+                    known[feed.name] = clock if feed.kind.name == "Clock" else truth
+                elif feed.name not in known:
+                    known[feed.name] = self._value(feed, values, size)
+                fed.append((feed.slot, known[feed.name]))
+            if all(value is not None for _, value in fed):  # else it comes at the end of the input
+                self._collect(scheduler.step(fed))
+
+    def _value(self, feed: Feed, values: Mapping[str, Any], size: Size) -> Any:
+        name, video_graph = self._marking.inputs[feed.name]
+        value = values.get(name, () if feed.kind.name == "Events" else None)
+        if isinstance(value, np.ndarray):
+            return deliver(feed.kind, value, size, video_graph=video_graph)
+        return value
 
     def end(self) -> Scores:
-        self._collect(self._scheduler.end_input())
+        for scheduler in self._schedulers.values():
+            self._collect(scheduler.end_input())
         scores: Scores = defaultdict(dict)
         for name, parts in self._frames.items():
             variant, metric = self._marking.outputs[name]

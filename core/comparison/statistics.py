@@ -57,7 +57,7 @@ def standings(scores: Mapping[int, Sequence[Score | None]], seed: int) -> dict[i
             *_interval(samples[v]),
             means[v] - means[order[0]],
             *_interval(samples[v] - samples[order[0]]),
-            v == order[0],
+            v == order[0] and bool(np.isfinite(means[v])),
             curves[v],
         )
         for v in order

@@ -25,7 +25,7 @@ from tectum.runner.folder import OutputFolder
 from tectum.runner.job import Task, check_feedable
 from tectum.runner.loading import Paths, as_list, check_rate, load_plugins
 from tectum.runner.scene import Scene
-from tectum.runner.session import is_video_graph, takes_truth
+from tectum.runner.session import is_video_graph, takes_truth, timing_of
 from tectum.runner.workers import spread
 from tectum.truth.answers import Answer, Label, Missing, Ranges
 from tectum.truth.matching import TruthSource
@@ -64,9 +64,11 @@ def compare(
     tests, lessons = _tasks(variants, source, inputs, train)
     fixations = _all_fixations(tests)
     if fixations is not None and any(variant.output("Map") for variant in variants):
-        variants.append(
-            Variant("center (baseline)", resolve("center"), len(variants), baseline=True)
+        timing = timing_of(variants[0].graph)
+        center = resolve(
+            "center", {f"image.{k}": getattr(timing, k) for k in ("start", "end", "repeat")}
         )
+        variants.append(Variant("center (baseline)", center, len(variants), baseline=True))
     treatment = Treatment(blur, center_bias)
     marking = plan_marking(variants, metrics, treatment) if source else None
     watcher, summary = watcher or Watcher(), Summary(variants)
@@ -88,7 +90,6 @@ def compare(
         for task in lessons:
             watcher.finish(task.input, trial.learn(task, partial(watcher.advance, task.input)))
         trial.freeze()
-        folder.retract_summaries()
         watcher.start([task.input for task in tests])
         places = {task.input.name: place for place, task in enumerate(tests)}
         for task, outcome in spread(trial, tests, watcher.advance, workers, cluster):

@@ -101,7 +101,8 @@ class Summary:
             )
             write_csv(stage / f"{name}.csv", header.split(), cells)
         galleries = {title: list(self._gallery(stage, chosen)) for title, chosen in self._choices()}
-        folder.move_in(stage)
+        folder.retract_summaries()
+        folder.note_summaries(folder.move_in(stage))
         shown = [i for i in range(len(names)) if np.isfinite(self._agreement[i, i]) and done]
         render_page(
             folder,

@@ -32,6 +32,11 @@ class Memory(dict[str, NDArray[Any]]):
         return found
 
     def clone(self, *, frozen: bool) -> "Memory":
-        copy = Memory({name: np.array(value) for name, value in self.items()})
+        """A read-only array cannot change, so it is shared."""
+        copy = Memory({n: v if _is_read_only(v) else np.array(v) for n, v in self.items()})
         copy.frozen = frozen
         return copy
+
+
+def _is_read_only(value: Any) -> bool:
+    return isinstance(value, np.ndarray) and not value.flags.writeable

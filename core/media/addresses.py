@@ -12,9 +12,7 @@ def redacted(address: str) -> str:
     if not is_address(address):
         return address
     scheme, _, rest = address.partition("://")
-    before, _, query = rest.partition("?")
-    # An @ after the ? may end a password that holds a ?, or lie in the query. Hide both.
-    if "@" in query:
-        return f"{scheme}://{re.split('[:/@]', before)[0] if '/' in before else 'camera'}"
-    place = before.rpartition("@")[2].partition("#")[0]
-    return f"{scheme}://" + re.sub(r"(?i)(pass|pwd|token|key|secret|auth)\w*=.*", r"\1", place)
+    place = re.split(r"(?i)[?#]|(?:user|pass|pwd|token|key|secret|auth)\w*=", rest)[0]
+    if "@" in rest[len(place) :]:  # it may end a password that holds a ?, or lie in a query
+        return f"{scheme}://camera"
+    return f"{scheme}://{place.rpartition('@')[2]}"

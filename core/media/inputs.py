@@ -1,5 +1,6 @@
 """Turns the files, folders and addresses that a user names into a list of inputs."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -115,9 +116,15 @@ def _walk(folder: Path, video_graph: bool, label: str | None, seen: set[Path]) -
         yield Input(folder, folder.resolve().name, tuple(files), label)
     else:  # beside videos, a recorder's snapshots are no sequence
         yield from (_file(file, video_graph, label) for file in (videos if video_graph else files))
-    for entry in entries:
+    written = _written_folders(folder)
+    for entry in (entry for entry in entries if entry.name not in written):
         if entry.is_dir() and entry.resolve() not in seen and not (entry / OWN_FOLDER).is_dir():
             yield from _walk(entry, video_graph, label or entry.name, seen)
+
+
+def _written_folders(folder: Path) -> set[str]:
+    """If this is also an output folder: the subfolders that runs have made in it."""
+    return {entry.name for entry in (folder / OWN_FOLDER / "folders").glob("*")}
 
 
 def _natural(path: Path) -> tuple[list[str | int], str]:
@@ -126,8 +133,16 @@ def _natural(path: Path) -> tuple[list[str | int], str]:
     return [int(part) if i % 2 else part for i, part in enumerate(parts)], path.name
 
 
+def _shortened(name: str) -> str:
+    """File systems allow 255 bytes, and writers add to a name."""
+    while len(os.fsencode(name)) > 180:
+        name = name[:-1]
+    return name
+
+
 def _distinct(inputs: list[Input]) -> list[Input]:
     """Names that clash take in their folder's name, or else their suffix, or else a number."""
+    inputs = [replace(item, name=_shortened(item.name)) for item in inputs]
     ways: list[Callable[[Input], str]] = [
         lambda item: item.name,
         lambda item: f"{item.path.absolute().parent.name}_{item.name}",

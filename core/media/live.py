@@ -36,7 +36,10 @@ def open_stream(address: str, rate: float | None) -> Footage:
         except InputError:
             if wait is None or STOP.wait(wait):
                 raise
-    return video if video.expected else Live(address, video)
+    if not video.expected:
+        return Live(address, video, rate)
+    video.stop = STOP
+    return video
 
 
 def _connect(address: str, rate: float | None) -> Video:
@@ -44,9 +47,10 @@ def _connect(address: str, rate: float | None) -> Video:
 
 
 class Live(Footage):
-    def __init__(self, address: str, first: Video) -> None:
+    def __init__(self, address: str, first: Video, rate: float | None) -> None:
         super().__init__(first.size, first.rate, live=True, started=datetime.now().astimezone())
         self._address, self._start, self._closed = address, time.monotonic(), Event()
+        self._given_rate = rate
         self._waiting: deque[Frame] = deque()
         self._changed = Condition()
         Thread(target=self._read, args=[first], name="tectum-stream", daemon=True).start()
@@ -85,7 +89,11 @@ class Live(Footage):
         index, offset, last, wait = 0, 0.0, 0.0, 0.5
         while not self._closed.is_set():
             for frame in video.frames() if video else ():
-                last, wait = offset + frame.time, wait if frame.time < 5 else 0.5
+                wait = wait if frame.time < 5 else 0.5
+                if video and (video.clocked or self._given_rate):
+                    last = offset + frame.time
+                else:  # as from an MJPEG camera: its frames are timed by their arrival
+                    last = max(time.monotonic() - self._start, last + 0.01) if index else 0.0
                 with self._changed:
                     while self._is_full_and_early():
                         self._changed.wait(0.1)
@@ -101,7 +109,7 @@ class Live(Footage):
                 return
             wait = min(2 * wait, LONGEST_WAIT)
             try:
-                video = _connect(self._address, self.rate)
+                video = _connect(self._address, self._given_rate)
                 offset = max(time.monotonic() - self._start, last + 1 / self.rate)
                 self.reconnections += 1
             except InputError:

@@ -28,12 +28,20 @@ def read_table(path: Path, columns: Sequence[str]) -> Iterator[tuple[str, list[s
     lines = _lines(path)
     for start, line in enumerate(lines[:HEADER_WITHIN]):
         for delimiter in ",;\t|":
-            header = _names(next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)))
+            header = _names(_cells(line, delimiter))
             if set(columns) <= set(header):
                 if twice := [name for name in columns if header.count(name) > 1]:
                     raise UsageError(f'{path}:{start + 1}: the column "{twice[0]}" is there twice.')
                 return _rows(path, lines, start + 1, delimiter, header, columns)
     return None
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    """Line by line, so that a stray quote spoils only its own row."""
+    cells = next(
+        csv.reader([line[: csv.field_size_limit()]], delimiter=delimiter, skipinitialspace=True)
+    )
+    return [cell.strip() for cell in cells]
 
 
 def _names(cells: list[str]) -> list[str]:
@@ -48,17 +56,16 @@ def _rows(
     header: list[str],
     columns: Sequence[str],
 ) -> Iterator[tuple[str, list[str]]]:
-    reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True)
     places = [header.index(name) for name in columns]
-    for row in reader:
-        cells, where = [cell.strip() for cell in row], f"{path}:{start + reader.line_num}"
-        if not any(cells) or (columns[0] in row[places[0] :][:1] and _names(cells) == header):
+    for index, line in enumerate(lines[start:], start + 1):
+        cells, where = _cells(line, delimiter), f"{path}:{index}"
+        if not any(cells) or _names(cells) == header:
             continue
         if any(cells[len(header) :]):
             raise UsageError(f"{where}: the row has more cells than the header.")
         picked = [cells[place] if place < len(cells) else "" for place in places]
-        if "" in picked:
-            raise UsageError(f'{where}: "{columns[picked.index("")]}" is empty.')
+        if not picked[0]:
+            raise UsageError(f'{where}: "{columns[0]}" is empty.')
         yield where, picked
 
 

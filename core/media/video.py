@@ -7,7 +7,7 @@ from datetime import datetime
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from threading import get_ident
+from threading import Event, get_ident
 from typing import Any
 
 import av
@@ -24,6 +24,9 @@ REWIND = 1.0  # seconds; a clock that steps back further has been reset, as in j
 
 
 class Video(Footage):
+    #: Once this is set, reading fails.
+    stop: Event | None = None
+
     def __init__(self, source: Path | str, rate: float | None = None, **options: Any) -> None:
         if isinstance(source, Path):
             # An absolute path cannot read as a protocol, and a playlist may name only files.
@@ -49,11 +52,12 @@ class Video(Footage):
         stream = self._stream = next((s for s in videos if s is best), videos[0])
         check_size((stream.width, stream.height))
         stream.thread_type = "AUTO"
-        self._clocked = not container.format.flags & Flags.no_timestamps.value
-        stated = (stream.average_rate if self._clocked else None) or stream.guessed_rate
+        bare = container.format.flags & Flags.no_timestamps.value
+        self.clocked = not bare and container.format.name not in ("mpjpeg", "jpeg_pipe")
+        stated = (stream.average_rate if self.clocked else None) or stream.guessed_rate
         self._reformatters: dict[object, VideoReformatter] = defaultdict(VideoReformatter)
         self._damaged, self._reached = 0, 0.0
-        self._decoded = self._decode()
+        self._decoded: Iterator[av.VideoFrame] = self._decode()
         if (first := next(self._decoded, None)) is None:
             raise InputError("none of its frames can be decoded")
         self._decoded = chain([first], self._decoded)
@@ -61,7 +65,7 @@ class Video(Footage):
         size = (round(first.width * (stream.sample_aspect_ratio or 1)), first.height)
         super().__init__(
             size[::-1] if round(first.rotation / 90) % 2 else size,
-            (None if self._clocked else rate) or float(stated or DEFAULT_RATE),
+            (None if self.clocked else rate) or float(stated or DEFAULT_RATE),
             expected=self._stated_length(),
             started=_stated_start(container.metadata),
         )
@@ -70,17 +74,19 @@ class Video(Footage):
         """With `since`, start at a key frame before that time; the count then starts there."""
         origin, time, period = self._origin, -1 / self.rate, 1 / self.rate
         try:
-            if since > REWIND and self._clocked and self._stream.time_base:
+            if since > REWIND and self.clocked and self._stream.time_base:
                 with suppress(av.FFmpegError):
                     target = int((origin + since) / self._stream.time_base)
                     self._container.seek(target, stream=self._stream)
-                    self._decoded = self._decode()
+                    self._decoded = self._decode(skip_until=target)
             for frame in self._decoded:
-                stated = frame.time - origin if self._clocked and frame.pts is not None else None
+                if self.stop and self.stop.is_set():
+                    raise InputError("the run was stopped before its end")
+                stated = frame.time - origin if self.clocked and frame.pts is not None else None
                 if stated is not None and stated < time - REWIND:
                     origin += stated - time - period
                 time = stated if stated is not None and stated > time else time + period
-                lasts = frame.duration * (frame.time_base or 0) if self._clocked else 0
+                lasts = frame.duration * (frame.time_base or 0) if self.clocked else 0
                 self.count, self.seconds = self.count + 1, time + (float(lasts) or period)
                 yield Frame(self.count - 1, time, partial(self._render, frame))
             self._judge()
@@ -88,9 +94,10 @@ class Video(Footage):
             self.close()
 
     def close(self) -> None:
+        self._decoded = iter(())  # it refers back to this object, and holds frames
         self._container.close()
 
-    def _decode(self) -> Iterator[av.VideoFrame]:
+    def _decode(self, skip_until: int | None = None) -> Iterator[av.VideoFrame]:
         """Packet by packet, so that a bad one costs only its own frames."""
         try:
             for packet in self._container.demux():
@@ -98,6 +105,9 @@ class Video(Footage):
                     end = (packet.pts + (packet.duration or 0)) * float(packet.time_base or 0)
                     self._reached = max(self._reached, end)
                 if packet.stream is self._stream and packet.size:
+                    if skip_until is not None:  # on the way there, only what later frames need
+                        early = (packet.pts or 0) < skip_until
+                        self._stream.codec_context.skip_frame = "NONREF" if early else "DEFAULT"
                     yield from self._decode_packet(packet)
         except (av.FFmpegError, IndexError):  # IndexError: a stream that appeared midway
             self._damaged += 1
@@ -123,7 +133,7 @@ class Video(Footage):
 
     def _stated_length(self) -> float | None:
         stream, container = self._stream, self._container
-        if not self._clocked:
+        if not self.clocked:
             return None
         if container.format.name == "avi" and stream.frames and stream.time_base:
             return float(stream.frames * stream.time_base)  # its duration shrinks with the file

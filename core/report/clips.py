@@ -1,6 +1,6 @@
 """Short videos of the best events, with the unusual thing boxed."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -13,10 +13,11 @@ from tectum.media.footage import Footage, Frame
 from tectum.media.inputs import Input
 from tectum.media.video import Video
 from tectum.report.film import FILM_RATE, film_size
+from tectum.runner.pipes import ahead
 from tectum.values.painting import frame_box, write_label
 
 PADDING = 1.5  # seconds before and after
-LONGEST = 12.0  # seconds, around the peak
+LONGEST = 8.0  # seconds, around the peak
 CLIP_SIZE, DIGEST_SIZE = 480, (640, 480)
 
 
@@ -26,7 +27,7 @@ def _span(event: dict[str, Any]) -> tuple[float, float]:
     return start, min(end, start + LONGEST)
 
 
-def clip_frames(frames: Iterable[Frame], event: dict[str, Any]) -> Iterator[Frame]:
+def clip_frames(frames: Iterable[Frame], event: dict[str, Any]) -> Generator[Frame, None, None]:
     due, end = _span(event)
     for frame in frames:
         if frame.time > end:
@@ -52,7 +53,8 @@ def write_clip(
 def cut_clip(item: Input, fps: float | None, event: dict[str, Any], path: Path) -> None:
     with closing(item.open(fps)) as footage:
         frames = footage.frames(_span(event)[0]) if isinstance(footage, Video) else footage.frames()
-        write_clip(path, footage, event, clip_frames(frames, event))
+        with closing(ahead(clip_frames(frames, event), 4)) as chosen:
+            write_clip(path, footage, event, chosen)
 
 
 def write_digest(path: Path, clips: Sequence[tuple[Path, str]]) -> None:

@@ -131,6 +131,7 @@ class Digest:
     def describe(self, event: Event) -> dict[str, Any]:
         """An event as the page needs it. Its thumbnail is written."""
         data = event.in_pixels(*self._footage.size).to_data() | {"usual": event.usual}
+        data["wants_clip"] = event.clip
         path = event.path[:: 1 + len(event.path) // 100] or ((event.peak, event.box),)
         data["path"] = [[round(float(v), 3) for v in (time, *box)] for time, box in path]
         if event.thumbnail:

@@ -1,11 +1,8 @@
 """Writes `report.html` and `events.csv` from a run's records."""
 
-import os
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -70,8 +67,8 @@ def write_report(
     if has_events:
         with folder.summary("events.csv") as draft:
             write_csv(draft, COLUMNS.split(","), map(_row, range(1, len(entries) + 1), entries))
-    with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
-        list(pool.map(partial(_add_clip, folder.root, fps), entries[:clips]))
+    for entry in (entry for entry in entries[:clips] if entry.event["wants_clip"] or digest):
+        _add_clip(folder.root, fps, entry)
     cut = sorted(
         (e for e in entries[:clips] if "clip" in e.event), key=lambda e: e.offset + e.event["start"]
     )

@@ -111,12 +111,15 @@ def run(
     tasks = [Task(item, shown=i < SHOWN, truth=answers[i]) for i, item in enumerate(items)]
     try:
         with job.scene.held() if job.scene else nullcontext(), folder.held():
+            batch = _Batch(job, folder, watcher)
+            records = batch.work(tasks, workers, cluster)
             folder.retract_summaries()
-            records = _Batch(job, folder, watcher).work(tasks, workers, cluster)
             write_report(folder, flat, list(zip(items, records, strict=True)), fps, clips, digest)
             write_manifest(folder, {"graph": flat.to_data()}, records)
     except OSError as error:
         raise WriteError(f"the results cannot be written: {error}.") from error
+    if batch.fault:  # the inputs' own results stand, and are in the report
+        raise batch.fault
     return Outcome(folder.root, records)
 
 
@@ -156,23 +159,28 @@ class _Batch:
         )
         self.recipe = checksum([recipe(job.graph), job.fps, self.scene and self.scene.identity])
         self.save_after = 0.0
+        #: Why the values of the whole run could not be made.
+        self.fault: InputError | None = None
 
     def work(self, tasks: list[Task], workers: int | None, cluster: str | None) -> list[Record]:
         self.watcher.start([task.input for task in tasks])
         records: dict[str, Record] = {}
-        keys = {task.input.name: task.key() for task in tasks}
+        keys = {task.input.name: task.key(self.job.graph) for task in tasks}
         todo = []
         for task in tasks:
             name = task.input.name
-            known = not task.input.address and bool(
-                self.scene and self.scene.has_learned(keys[name])
-            )
+            known = bool(self.scene and self.scene.has_learned(keys[name]))
             skippable = not (self.gathering or task.input.address) and (known or not self.learning)
             if skippable and (record := self.folder.finished(name, self._mark(task, keys[name]))):
                 records[name], record.path = record, str(task.input)
                 self.watcher.finish(task.input, record)
             else:
                 todo.append(task._replace(known=known))
+        if self.learning and (repeats := sum(task.known for task in todo)):
+            warnings.warn(
+                f"the memory has learned {repeats} of the inputs: they are only scored",
+                stacklevel=1,
+            )
         ordered = self.learning or self.gathering
         files, streams = (
             [t for t in todo if bool(t.input.address) == live] for live in (False, True)
@@ -196,10 +204,13 @@ class _Batch:
 
     def _commit(self, task: Task, done: Done, key: str) -> None:
         """Outputs go first: an input that the memory lists always has them."""
-        if done.stage is not None:
+        self.folder.retract_summaries()
+        if done.stage is None:
+            self.folder.retract(task.input.name)
+        else:
             self.folder.commit(done.record, done.stage, self._mark(task, key))
             if self.scene and self.learning:
-                self.job.session.keep(None if task.input.address else key)
+                self.job.session.keep(None if done.record.live else key)
                 if (start := time.monotonic()) >= self.save_after:
                     self.scene.save()
                     self.save_after = start + (time.monotonic() - start) / SAVING_SHARE
@@ -209,6 +220,10 @@ class _Batch:
         stage = Path(tempfile.mkdtemp(dir=self.folder.staging))
         session = self.job.session
         session.begin(self.job.graph.outputs)
-        self.job.write_run_values(stage)
+        try:
+            self.job.write_run_values(stage)
+        except InputError as error:
+            self.fault = error
+            return
         session.keep()
         self.folder.move_in(stage)

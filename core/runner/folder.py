@@ -3,7 +3,7 @@
 import json
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -29,6 +29,7 @@ class Record:
     message: str = ""
     #: The time of day of the first frame, in ISO form, if the file states it.
     started: str | None = None
+    live: bool = False
     #: Frames of a live input that were skipped to catch up, and connections made anew.
     dropped: int = 0
     reconnections: int = 0
@@ -55,6 +56,7 @@ class OutputFolder:
         self.root = root
         self.staging = root.absolute() / OWN_FOLDER / "staging"
         self._records = root / OWN_FOLDER / "finished"
+        self._marker = root / OWN_FOLDER / "summaries.json"
 
     def protect(self, files: Iterable[Path], outputs: Iterable[str]) -> None:
         """Refuse to run if a result could land on a file that the run reads."""
@@ -79,22 +81,40 @@ class OutputFolder:
 
     def retract_summaries(self) -> None:
         """An earlier run's summaries must not pass for this one's if this one is cut short."""
-        marker = self.root / OWN_FOLDER / "summaries.json"
-        for name in json.loads(marker.read_text()) if marker.is_file() else ():
-            if name in _SUMMARIES:
-                (self.root / name).unlink(missing_ok=True)
+        if self._marker.is_file():
+            self._remove(json.loads(self._marker.read_text()))
+            self._marker.unlink()
+
+    def retract(self, name: str) -> None:
+        """Nor may an earlier run's results pass for those of an input that has now failed."""
+        note = self._records / f"{name}.json"
+        with suppress(OSError, ValueError, LookupError):
+            _, sizes, fields = json.loads(note.read_text())
+            note.unlink()
+            own = zip(fields["files"], sizes, strict=True)
+            self._remove(file for file, size in own if (self.root / file).stat().st_size == size)
+
+    def _remove(self, files: Iterable[str]) -> None:
+        """Only files that a run noted as its own are ever removed."""
+        for file in (self.root / name for name in files):
+            if file.resolve().is_relative_to(self.root.resolve()):
+                file.unlink(missing_ok=True)
+
+    def note_summaries(self, names: Iterable[str]) -> None:
+        known = json.loads(self._marker.read_text()) if self._marker.is_file() else ()
+        with atomic(self._marker) as draft:
+            draft.write_text(json.dumps(sorted({*names, *known})))
 
     @contextmanager
     def summary(self, name: str) -> Iterator[Path]:
-        marker = self.root / OWN_FOLDER / "summaries.json"
-        names = {name, *(json.loads(marker.read_text()) if marker.is_file() else ())}
-        with atomic(marker) as draft:
-            draft.write_text(json.dumps(sorted(names)))
+        self.note_summaries([name])
         with atomic(self.root / name) as draft:
             yield draft
 
     def move_in(self, stage: Path) -> list[str]:
         files = sorted(file.relative_to(stage) for file in stage.rglob("*") if file.is_file())
+        for top in {file.parts[0] for file in files if len(file.parts) > 1}:
+            (self.root / OWN_FOLDER / "folders" / top).mkdir(parents=True, exist_ok=True)
         for file in files:
             (self.root / file).parent.mkdir(parents=True, exist_ok=True)
             (stage / file).replace(self.root / file)

@@ -37,9 +37,11 @@ class Task(NamedTuple):
     known: bool = False
     truth: Answer | None = None
 
-    def key(self) -> str:
-        """Stands for this input, with this truth, in a memory's list of what it has learned."""
-        return checksum(self.input.stamp() + (self.truth.stamp() if self.truth else []))
+    def key(self, graph: FlatGraph) -> str:
+        """Stands for this input, with this truth and stretch, in a memory's list."""
+        timing, truth = timing_of(graph), self.truth.stamp() if self.truth else []
+        whole = [str(self.input)] if self.input.address else self.input.stamp()
+        return checksum([whole, truth, timing.start, timing.end])
 
 
 class Done(NamedTuple):
@@ -50,6 +52,10 @@ class Done(NamedTuple):
 
 class WriteError(TectumError):
     """The disk refused a result. The inputs after it would fare no better."""
+
+
+def _unheard(event: dict[str, Any]) -> None:
+    """A worker has no streams."""
 
 
 @dataclass
@@ -63,7 +69,7 @@ class Job:
     fps: float | None = None
     profile: bool = False
     #: Told of each event of a live input, as it closes.
-    tell: Callable[[dict[str, Any]], None] = print
+    tell: Callable[[dict[str, Any]], None] = _unheard
     _writers: dict[tuple[str, bool], Writer] = field(default_factory=dict)
 
     @cached_property
@@ -122,7 +128,7 @@ class Job:
         session, outputs = self.session, self.graph.outputs
         extras = {EXTRA + n: w for n, w in self.graph.report.items() if task.shown}
         extras |= closing_events(session) if footage.live else {}
-        session.begin(outputs | extras, frozen=task.known)
+        session.begin(outputs | extras, frozen=task.known and not footage.live)
         # A live input has no end to wait for, so its files are written in place.
         folder = self.root if footage.live else stage
         summary = Digest(session, footage, folder, record, shown=task.shown)
@@ -214,6 +220,7 @@ def failed(record: Record, error: Exception) -> Record:
 def complete(record: Record, footage: Footage) -> None:
     record.status = "partial" if footage.problem else "ok"
     record.message = footage.problem and f"{Path(record.path).name}: {footage.problem}"
+    record.live = footage.live
     record.dropped, record.reconnections = footage.dropped, footage.reconnections
     record.frames, record.seconds = footage.count, round(footage.seconds, 6)
     record.width, record.height = footage.size

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import suppress
+from itertools import islice
 from queue import Empty, Queue
 from threading import Event, Thread
 from typing import Generic, TypeVar
@@ -11,14 +12,15 @@ T = TypeVar("T")
 
 
 def ahead(items: Generator[T, None, None], depth: int) -> Generator[T, None, None]:
-    """Make the items on another thread, at most `depth` ahead of their use."""
-    queue: Queue[tuple[T] | BaseException | None] = Queue(depth)
+    """Make the items on another thread, about `depth` ahead of their use."""
+    batch = max(1, depth // 4)  # each handover wakes a thread
+    queue: Queue[tuple[T, ...] | BaseException | None] = Queue(max(1, depth // batch - 1))
     stop = Event()
 
     def produce() -> None:
         try:
-            for item in items:
-                queue.put((item,))
+            while some := tuple(islice(items, batch)):
+                queue.put(some)
                 if stop.is_set():
                     items.close()
             queue.put(None)
@@ -31,7 +33,7 @@ def ahead(items: Generator[T, None, None], depth: int) -> Generator[T, None, Non
         while (entry := queue.get()) is not None:
             if isinstance(entry, BaseException):
                 raise entry
-            yield entry[0]
+            yield from entry
     finally:
         stop.set()
         while thread.is_alive():

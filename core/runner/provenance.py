@@ -27,7 +27,12 @@ def _version(name: str) -> str:
 
 def files_read(graph: FlatGraph) -> Iterator[Path]:
     """The files that parameters name, such as a filter bank."""
-    return (v for node in graph.stages() for v in node.parameters.values() if isinstance(v, Path))
+    waiting: list[Any] = [node.parameters for node in graph.stages()]
+    while waiting:
+        if isinstance(value := waiting.pop(), Path):
+            yield value
+        elif isinstance(value, dict | list | tuple):
+            waiting += value.values() if isinstance(value, dict) else value
 
 
 def recipe(graph: FlatGraph) -> list[Any]:

@@ -23,7 +23,7 @@ from tectum.values.truth import Truth
 #: A frame is analysed once this share of 1 / rate has passed: every 2nd at 25 a second for 10.
 DUE = 0.75
 CHECKPOINT = 120  # seconds between two saves of the memory of a live input
-BUFFER_BYTES = 16_000_000
+BUFFER_BYTES = 40_000_000
 
 
 class Moment(NamedTuple):
@@ -85,7 +85,7 @@ class Session:
         prepared = self._prepare(footage, feeds, sizes, truths or repeat(None))
         if overlap and not footage.still and not footage.live:
             weight = 3 * footage.size[0] * footage.size[1]
-            prepared = ahead(prepared, max(2, min(16, BUFFER_BYTES // weight)))
+            prepared = ahead(prepared, max(2, min(32, BUFFER_BYTES // weight)))
         events = [n for n, kind in self.scheduler.kinds.items() if kind.name == "Events"]
         held: dict[str, Any] | None = None
         checkpoint = time.monotonic() + CHECKPOINT

@@ -1,11 +1,11 @@
 """Runs live inputs side by side, until they are told to stop."""
 
-import copy
 import signal
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import ExitStack
+from dataclasses import replace
 from typing import Any
 
 from tectum.runner.job import Done, Job, Task
@@ -27,7 +27,7 @@ def watch(job: Job, tasks: Sequence[Task]) -> Iterator[tuple[Task, Done]]:
         stack.callback(STOP.clear)
         pool = stack.enter_context(ThreadPoolExecutor(len(tasks), "tectum-live"))
         stack.callback(STOP.set)
-        jobs = [job, *(copy.copy(job) for _ in tasks[1:])]  # a copy has a session of its own
+        jobs = [job, *(replace(job) for _ in tasks[1:])]  # a copy has a session of its own
         running = {
             pool.submit(j.do, task, lambda _: None): task
             for j, task in zip(jobs, tasks, strict=True)

@@ -14,7 +14,7 @@ from tectum.errors import InputError, UsageError
 from tectum.media.files import stamp
 from tectum.media.footage import Footage
 from tectum.media.inputs import PICTURES, Input
-from tectum.media.tables import number, read_mot
+from tectum.media.tables import read_mot
 from tectum.values.arrays import Image, resize
 from tectum.values.geometry import Tracks
 from tectum.values.truth import Truth
@@ -119,9 +119,9 @@ class MaskVideo(Answer):
         if not roi.is_file():
             return 0, np.inf
         words = roi.read_text(encoding="utf-8-sig", errors="replace").replace(",", " ").split()
-        if len(words) != 2:
+        if len(words) != 2 or not all(word.isdecimal() for word in words):
             raise InputError(f"{roi} must hold the first and the last scored frame")
-        return number(words[0], str(roi)), number(words[1], str(roi))
+        return int(words[0]), int(words[1])
 
 
 def _frames(file: Path, footage: Footage) -> Iterator[Image]:

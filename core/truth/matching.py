@@ -1,7 +1,7 @@
 """Finds each input's truth under the path that `--truth` gives."""
 
 import warnings
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path, PureWindowsPath
 
@@ -55,7 +55,22 @@ class TruthSource:
             for key, answers in self._entries.items()
             if (kept := [answer for answer in answers if answer.file.resolve() not in own])
         }
-        answers = [self._answer(item, entries, alone=len(items) == 1) for item in (*items, *others)]
+        counts = Counter(_key(item.path.name) for item in (*items, *others))
+        answers = [
+            self._answer(
+                item, entries, alone=len(items) == 1, namesakes=counts[_key(item.path.name)] > 1
+            )
+            for item in (*items, *others)
+        ]
+        claims = Counter(
+            (a.file, a.entry) for a in answers[: len(items)] if not isinstance(a, Label | Missing)
+        )
+        for place, answer in enumerate(answers[: len(items)]):
+            if claims[answer.file, answer.entry] > 1:
+                name = answer.entry or answer.file.name
+                answers[place] = Missing(
+                    self.path, f"the truth {name} fits several inputs of that name"
+                )
         used = {(answer.file, answer.entry) for answer in answers}
         spare = [
             k for k, found in entries.items() if all((a.file, a.entry) not in used for a in found)
@@ -65,7 +80,9 @@ class TruthSource:
             warnings.warn(message, stacklevel=1)
         return answers
 
-    def _answer(self, item: Input, entries: dict[str, list[Answer]], *, alone: bool) -> Answer:
+    def _answer(
+        self, item: Input, entries: dict[str, list[Answer]], *, alone: bool, namesakes: bool
+    ) -> Answer:
         path = item.path.resolve()
         keys = [_key(item.path.name), _key(path.parent.name)][: 1 if item.is_picture else 2]
         found = next((entries[key] for key in keys if key in entries), [])
@@ -73,6 +90,10 @@ class TruthSource:
             (only,) = entries.values()
             found = [a for a in only if self.path.is_file() or a.file.parent == self.path]
         found = [a for a in found if self._tabled or isinstance(a, MapFile) == item.is_picture]
+        if self._tabled and (namesakes or len(found) > 1):  # then an entry's folder must agree too
+            found = [
+                a for a in found if PureWindowsPath(a.entry).parent.name in ("", path.parent.name)
+            ]
         if len(found) > 1:  # the same stem under several folders or suffixes
             exact = [a for a in found if a.entry.casefold() == path.name.casefold()]
             found = exact or [a for a in found if a.file.parent.name == path.parent.name] or found
@@ -99,8 +120,11 @@ def _read_rows(file: Path) -> dict[str, list[Answer]]:
     for form, columns in TABLES.items():
         if (rows := read_table(file, columns)) is None:
             continue
-        grouped = defaultdict(list)
+        grouped: dict[str, list[tuple[float, float]]] = defaultdict(list)
         for where, (name, first, second) in rows:
+            if form is Ranges and first == second == "":  # a clip that is normal throughout
+                grouped[name] += []
+                continue
             pair = number(first, where), number(second, where)
             if form is Ranges and (not 0 <= pair[0] <= pair[1] or pair[0] % 1 or pair[1] % 1):
                 raise UsageError(f"{where}: {first} to {second} is not a range of whole frames.")

@@ -41,6 +41,8 @@ class Event:
     usual: str = ""
     #: Where it was over time, as (time, box).
     path: tuple[tuple[float, Box], ...] = field(default=(), repr=False)
+    #: Whether the report may cut a clip of it.
+    clip: bool = field(default=True, repr=False)
     #: A JPEG of the frame at the peak.
     thumbnail: bytes = field(default=b"", repr=False)
 

@@ -61,7 +61,7 @@ class Adaptive:
         if abs((gain := light_gain(planes[0], scenery.mean[0], self._mask)) - 1) > 0.02:
             scenery.relight(gain)
             self._light *= gain
-            self._switching = SWITCHING if abs(gain - 1) > STEP else self._switching
+            self._switching = max(SWITCHING, 1.5 * dt) if abs(gain - 1) > STEP else self._switching
         found = scenery.compare(planes, self.sensitivity)
         mask = objects(_without_margin(found[0], dx, dy))
         shown = mask

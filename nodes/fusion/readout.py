@@ -134,6 +134,8 @@ class Readout:
             kept = np.c_[rows.clip(-6e4, 6e4), shares / shares.sum(), offsets]
             self.memory[f"picture {slot}"] = kept.astype(np.float16)
         seen += 1
+        for key in (key for key in self.memory if key.startswith("picture ")):
+            self.memory[key].setflags(write=False)  # so that it is not copied for each input
 
 
 @lru_cache(maxsize=8)

@@ -2,10 +2,9 @@
 
 from dataclasses import field
 
-import cv2
 import numpy as np
 
-from tectum import Clock, Count, Image, Mask, Positive, node, resize, to_grey
+from tectum import Clock, Count, Image, Mask, Positive, kernel, node, resize, to_grey
 from tectum.nodes.background.alignment import Aligner, shifted
 from tectum.nodes.motion.lucas_kanade import Pyramid, follow, pyramid
 from tectum.nodes.motion.tiles import TileMotion, tile_grid
@@ -39,7 +38,7 @@ class Flow:
             return TileMotion(velocity)
         dx, dy, _ = self._aligner.measure(last, now, clock.time)
         last = shifted(last, dx, dy) if dx or dy else last
-        change = resize(cv2.absdiff(now, last), grid)
+        change = _tile_changes(now, last, *grid)
         sample = np.sort(change.ravel()[::7])
         chosen = change >= max(self.threshold, 2 * int(sample[len(sample) // 2]) + 1)
         if within is not None:
@@ -56,3 +55,20 @@ class Flow:
         explained = found[..., 2:] < np.float32(UNEXPLAINED) * change[..., None] + 2
         velocity -= found[..., :2] * explained / np.float32(max(now.shape) * clock.dt)
         return TileMotion(velocity)
+
+
+@kernel
+def _tile_changes(now: Image, last: Image, rows: int, columns: int) -> Image:
+    """The mean absolute difference in each tile."""
+    (height, width), out = now.shape, np.empty((rows, columns), np.uint8)
+    sums = np.empty(width, np.int32)
+    for row in range(rows):
+        top, bottom, sums[:] = row * height // rows, (row + 1) * height // rows, 0
+        for y in range(top, bottom):
+            a, b = now[y], last[y]
+            for x in range(width):
+                sums[x] += np.int32(max(a[x], b[x]) - min(a[x], b[x]))
+        for column in range(columns):
+            left, right = column * width // columns, (column + 1) * width // columns
+            out[row, column] = int(sums[left:right].sum() / ((right - left) * (bottom - top)) + 0.5)
+    return out

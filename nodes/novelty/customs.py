@@ -13,7 +13,6 @@ from tectum.nodes.novelty.surprise import ODD, Surprise, judge
 from tectum.nodes.novelty.tallies import FIELDS, TURNS, Norms, Passes, Tallies
 from tectum.nodes.novelty.traits import STILL, TRAVEL, VX, VY, Traits
 
-REFRESH = 1.0  # seconds between two updates of the norms
 OVERRUN = 10.0  # seconds kept past the warm-up, so that an event that straddles its end is whole
 MOST_KEPT, VIEWS = 2000, 60  # frames of the warm-up, and pictures of it
 
@@ -69,7 +68,7 @@ class Customs:
                 Norms.of(tallies),
                 clock.time,
             )
-        elif not self.memory.frozen and clock.time >= self._refreshed + REFRESH:
+        elif not self.memory.frozen and clock.time >= self._refreshed + self._period:
             fading = math.exp((self._refreshed - clock.time) / self.forget)
             for counts in (tallies, self._early) if self._early is not None else (tallies,):
                 counts *= fading
@@ -84,6 +83,11 @@ class Customs:
         velocity = np.zeros((*traits.grid, 2), np.float32)
         velocity[*traits.tiles[odd].T] = traits.values[odd, VX : VY + 1]
         return Judged(surprise, TileMotion(velocity))
+
+    @property
+    def _period(self) -> float:
+        """Seconds between two updates of the norms, which change slowly once a scene is known."""
+        return 1.0 if self._early is None else 2.5
 
     def end_input(self) -> Learned:
         tallies = self.memory["tallies"]

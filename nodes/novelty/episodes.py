@@ -37,7 +37,7 @@ class Episode:
         self.score, self.peak = score, time
         return True
 
-    def close(self, reasons: tuple[str, ...], usual: str = "") -> Event:
+    def close(self, reasons: tuple[str, ...], usual: str = "", *, clip: bool = True) -> Event:
         picture = thumbnail(*self._view) if self._view else b""
         when, path = (self.start, self.end), tuple(self.path)
-        return Event(*when, self.score, self.box, reasons, self.peak, usual, path, picture)
+        return Event(*when, self.score, self.box, reasons, self.peak, usual, path, clip, picture)

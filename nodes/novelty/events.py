@@ -23,13 +23,15 @@ class NovelStretches:
     """An event for each stretch of time in which a patch of the map is over `threshold`.
 
     The patch must cover `min_area` of the frame. Pauses of up to `gap` seconds are bridged.
-    The score is the highest mean novelty of a frame.
+    The score is the highest mean novelty of a frame. Such events are many, so the report cuts
+    clips of them only with `clips`.
     """
 
     threshold: Fraction = 0.7
     min_area: Fraction = 0.005
     gap: NonNegative = 1.0
     min_length: NonNegative = 0.4
+    clips: bool = False
     _open: Episode | None = field(default=None, init=False)
     _area: float = field(default=0.0, init=False)
     _events: list[Event] = field(default_factory=list, init=False)
@@ -58,4 +60,4 @@ class NovelStretches:
         episode, self._open = self._open, None
         if episode is None or episode.end - episode.start < self.min_length:
             return []
-        return [episode.close((f"unfamiliar in {self._area:.1%} of the frame",))]
+        return [episode.close((f"unfamiliar in {self._area:.1%} of the frame",), clip=self.clips)]

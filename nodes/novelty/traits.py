@@ -44,10 +44,20 @@ class Describe:
     _seen: tuple[Mask, Table] | None = field(default=None, init=False)
     _rest: Table = field(init=False)  # seconds at rest, and the travel of what came to rest
 
-    def __call__(self, motion: TileMotion, mask: Mask, image: Image, clock: Clock) -> Traits:
+    def __call__(
+        self,
+        motion: TileMotion,
+        mask: Mask,
+        image: Image,
+        clock: Clock,
+        disturbed: bool | None = None,
+    ) -> Traits:
         grid = motion.velocity.shape[0], motion.velocity.shape[1]
         if self._carried is None:
             self._carried, self._rest = (np.zeros((*grid, n), np.float32) for n in (6, 2))
+        if disturbed:  # whatever stands after a change of light did not arrive
+            self._rest[..., 1] *= self._rest[..., 0] > 1
+            self._carried[..., _TX : _TY + 1] = 0
         if self._seen is None or mask is not self._seen[0]:
             depth = cv2.distanceTransform(mask.view(np.uint8), cv2.DIST_L2, 3)
             self._seen = mask, _looks(resize(to_rgb(image), mask.shape), depth, *grid)

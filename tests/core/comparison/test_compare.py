@@ -148,3 +148,48 @@ def test_a_small_steady_gain_is_no_tie_and_noise_is():
 def test_too_large_a_sweep_is_refused_at_once():
     with pytest.raises(tectum.UsageError, match="the limit is 256"):
         tectum.compare("itti", "x", vary={key: range(100) for key in "abcdef"})
+
+
+def test_a_variant_with_an_end_of_input_map_does_not_change_anothers_score(clip, write):
+    @node("late.map")
+    class Late:
+        def __call__(self, values: Map) -> None:
+            self.last = values
+
+        def end_input(self) -> Map:
+            return self.last
+
+    other = tectum.Graph(extends="burlone-novelty")
+    other.output(late=other.add("late", Late, {"values": "habituation"}))
+    truth = write("labels.csv", "clip,first_frame,last_frame\nclip,8,42")
+    scores = means(
+        tectum.compare("burlone-novelty", clip, against=[other], truth=truth), "frame_auc"
+    )
+    assert scores["graph"] == scores["burlone-novelty"] > 0.9
+
+
+@pytest.mark.parametrize(
+    ("names", "statuses"),
+    [
+        (["cat/1.png"], ["ok", "failed"]),
+        (["cat/1.png", "dog/1.png"], ["ok"] * 2),
+        (["1.png"], ["failed"] * 2),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:.*match no input")
+def test_namesakes_never_get_each_others_truth(write, names, statuses):
+    inputs = [save_picture(f"{folder}/1.png", spot()) for folder in ("cat", "dog")]
+    truth = write("f.csv", "image,x,y\n" + "".join(f"{name},48,72\n" for name in names))
+    assert [
+        record.status for record in tectum.compare("center", inputs, truth=truth).inputs
+    ] == statuses
+
+
+def test_a_second_comparison_replaces_the_first_ones_files(cli, study):
+    cli("compare", "itti", "test", "-o", "out", "--vary", "at0.gabor.angles=[0],[10,20]")
+    assert len(list(Path("out/variants").iterdir())) == 2
+    tectum.compare("milanese-history", "test", "out", **study)
+    assert sorted(f.name for f in Path("out/variants").iterdir()) == [
+        "1-milanese-history.yaml",
+        "2-center_baseline.yaml",
+    ]

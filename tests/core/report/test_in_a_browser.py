@@ -40,8 +40,8 @@ def broken_pictures(page):
 
 
 def test_a_clip_plays_the_slider_filters_and_a_name_stays_text(page):
-    passes = [Pass(0.5), Pass(7, y=0.25, size=0.2)]
-    outcome = tectum.run("burlone-novelty", save_video(NAME, traffic(passes, 12), 10), "out")
+    passes = [Pass(0.5), Pass(7, y=0.25, size=0.2, speed=0.9)]
+    outcome = tectum.run("novelty", save_video(NAME, traffic(passes, 12), 10), "out")
     page.goto(outcome.report.absolute().as_uri())
     assert NAME in page.locator(".event").first.inner_text() and broken_pictures(page) == 0
     assert page.locator(".event:visible").count() == 2

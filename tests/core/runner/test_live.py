@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 import av
@@ -44,8 +45,10 @@ class Viewer(socketserver.StreamRequestHandler):
             while True:
                 request = list(iter(lambda: self.rfile.readline().decode().strip(), ""))
                 if (verb := request[0].split()[0]) == "GET":
-                    self.wfile.write(b"HTTP/1.0 200 OK\r\nContent-Type: video/mp2t\r\n\r\n")
-                    return self.play("mpegts", self.wfile.write)
+                    self.wfile.write(b"HTTP/1.0 200 OK\r\n\r\n")
+                    return self.play(
+                        "mpjpeg" if "mjpeg" in request[0] else "mpegts", self.wfile.write
+                    )
                 self.answer(verb, next(line for line in request if line.startswith("CSeq")))
                 if verb == "PLAY":
                     return self.play("rtp", self.interleave)
@@ -73,9 +76,9 @@ class Viewer(socketserver.StreamRequestHandler):
             else {"flush_packets": "1"}
         )
         with av.open(sink, "w", form, options) as out:
-            stream = out.add_stream(
-                "libx264", 10, {"tune": "zerolatency", "g": "10"}, width=160, height=120
-            )
+            codec, layout = ("mjpeg", "yuvj420p") if form == "mpjpeg" else ("libx264", "yuv420p")
+            stream = out.add_stream(codec, 10, {"tune": "zerolatency", "g": "10"}, pix_fmt=layout)
+            stream.width, stream.height = 160, 120
             for index, frame in enumerate(frames):
                 time.sleep(max(0, start + index / 10 - time.monotonic()))
                 if not self.server.running:
@@ -165,6 +168,7 @@ def test_a_silent_camera_times_out_without_telling_its_password(monkeypatch):
         "rtsp://me:{0}?{0}@cam/live",
         "http://cam/video?user=me&pw={0}",
         "http://cam/video?mail=me@home&pw={0}",
+        "rtsp://cam/user=me&password=a@{0}&channel=1",
         "rtsp://cam/user=me_password={0}_channel=1",
     ],
 )
@@ -172,3 +176,21 @@ def test_no_form_of_password_is_shown(address):
     assert SECRET not in redacted(address.format(SECRET)) and "cam" in redacted(
         address.format(SECRET)
     )
+
+
+def test_every_stream_tells_its_events(cameras, capsys):
+    addresses = [f"http://127.0.0.1:{cameras[0].port}/{name}" for name in "ab"]
+    list(
+        tectum.load("novelty").stream(traffic([Pass(0)], 3), fps=10)
+    )  # so that it need not compile
+    tectum.run("novelty", addresses, "out", {"image.end": 5})
+    assert {json.loads(line)["input"] for line in capsys.readouterr().out.splitlines()} == set(
+        addresses
+    )
+
+
+def test_a_stream_without_timestamps_is_timed_by_arrival(cameras):
+    stream = tectum.load("center").stream(f"http://127.0.0.1:{cameras[0].port}/mjpeg")
+    times = [step.time for step in islice(stream, 35)]
+    stream.close()
+    assert times[-1] - times[-11] == pytest.approx(1, abs=0.35)  # and not 10 / 25

@@ -111,3 +111,16 @@ def test_two_runs_cannot_share_a_memory(clip):
         tectum.run(LEARNER, clip, "out", memory="m.npz")
     stream.close()
     assert seen() == 1
+
+
+def test_learning_a_stretch_leaves_the_rest_to_be_learned(clip):
+    tectum.run(LEARNER, clip, "out", {"image.end": 2}, memory="m.npz")
+    tectum.run(LEARNER, clip, "out", {"image.start": 2}, memory="m.npz")
+    assert seen() == 120
+
+
+def test_a_refused_memory_leaves_the_last_report(clip):
+    tectum.run("burlone-novelty", clip, "out", memory="m.npz")
+    with pytest.raises(tectum.MemoryFileError):
+        tectum.run("burlone-novelty", clip, "out", {"image.size": 100}, memory="m.npz")
+    assert Path("out/report.html").exists()

@@ -133,3 +133,26 @@ def test_a_file_name_is_never_a_formula(clip):
     tectum.run("burlone-novelty", shutil.copy(clip, "=cmd().mp4"), "out", clips=0)
     rows = list(csv.DictReader(Path("out/events.csv").read_text().splitlines()))
     assert rows[0]["input"] == "'=cmd().mp4"
+
+
+def test_an_input_that_now_fails_loses_its_old_results():
+    tectum.run(STILL, save_picture("a.png", spot()), "out")
+    Path("a.png").write_text("spoiled")
+    assert not tectum.run(STILL, "a.png", "out").ok and not Path("out/map/a.png").exists()
+
+
+def test_a_run_into_its_own_input_folder_resumes():
+    save_picture(f"in/{'long' * 62}.png", spot())
+    outcomes = [tectum.run(STILL, "in", "in") for _ in range(2)]
+    assert [[r.resumed for r in outcome.inputs] for outcome in outcomes] == [[False], [True]]
+
+
+def test_a_caller_may_reuse_one_buffer():
+    def refilled():
+        buffer = np.zeros((8, 8), np.uint8)
+        for level in (0, 0, 200):
+            buffer[:] = level
+            yield buffer
+
+    model = tectum.load("collins", {"smooth.sigma": 0}, save=["model.moving"])
+    assert list(model.stream(refilled(), fps=10))[-1]["model.moving"].all()
