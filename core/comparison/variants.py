@@ -14,6 +14,7 @@ from tectum.graph.resolve import GraphLike, resolve
 from tectum.runner.session import is_video_graph, timing_of
 
 MAX_VARIANTS = 256
+GRAPH = "GRAPH"  # as a key to vary: the graph itself
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,8 @@ def make_variants(
     named = []
     for values in product(*vary.values()):
         changes = dict(zip(vary, values, strict=True))
-        flat = resolve(graph, {**settings, **changes})
+        own = {key: value for key, value in changes.items() if key != GRAPH}
+        flat = resolve(changes.get(GRAPH, graph), {**settings, **own})
         label = " ".join(f"{key}={_text(value)}" for key, value in changes.items())
         named.append((label or flat.name, flat))
     named += [(flat.name, flat) for flat in map(resolve, against)]

@@ -138,6 +138,6 @@ def _same(a: Any, b: Any) -> bool:
         return list(a) == list(b) and all(_same(a[key], b[key]) for key in a)
     if isinstance(a, list | tuple):
         return len(a) == len(b) and all(map(_same, a, b))
-    if is_dataclass(a) or (hasattr(a, "__dict__") and not callable(a)):
+    if hasattr(a, "__dict__") and (is_dataclass(a) or not callable(a)):
         return all(_same(v, getattr(b, key)) for key, v in vars(a).items() if key[0] != "_")
     return bool(a == b)

@@ -78,6 +78,11 @@ class Adaptive:
         relit = (
             misfit < 0.6 and not dark and (growth > 0.3 or _colour_switched(planes, scenery.mean))
         )
+        relit |= (
+            cover > 0.1
+            and not dark
+            and self._aligner.shows_through(planes[0], scenery.mean[0], mask)
+        )
         if (lost := self._lost > LOST) or relit:
             self._restart(frame)
             return Segmentation(self._mask, True, lost)

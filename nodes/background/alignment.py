@@ -131,3 +131,8 @@ class Aligner:
             self._points, self._due = landmarks(background, self._reach + 2), time + 2
         dx, dy, misfit = camera_shift(grey, background, self._points, self._reach)
         return (dx, dy, misfit) if abs(dx) + abs(dy) > 0.3 else (0.0, 0.0, misfit)
+
+    def shows_through(self, grey: Image, background: Map, mask: Mask) -> bool:
+        """Whether the background's edges are still there under the mask, as under other light."""
+        under = self._points[mask[*self._points.T]]
+        return len(under) >= 15 and _mismatch(grey, background, under, 0, 0) < 0.55

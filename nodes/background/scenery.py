@@ -44,6 +44,8 @@ class Scenery:
         self._flicker, self._busy, self._clutter = np.zeros((3, *shape), np.float32)
         # Seconds for which it has stood still as foreground, and has been seen as background.
         self._held, self._seen = np.zeros((2, *shape), np.float32)
+        # The share of the last 10 s in which a pixel was evident, and yet no object.
+        self._unshown = np.zeros(shape, np.float32)
         self._over = np.zeros(shape, np.bool_)
         self._last = self._reviewed = planes[0]
         self._frames, self._turns, self._due = 0, [0] * (len(RINGS) + 1), [0.0] * (len(RINGS) + 1)
@@ -69,7 +71,12 @@ class Scenery:
     ) -> None:
         self.age, self._frames = self.age + dt, self._frames + 1
         # What is evident but too small to be shown yet must not be learned, or it never would be.
-        taken = mask | (found[0] > SUSPECT)
+        # A place that keeps being so, as a fluttering tape does, is learned after all.
+        suspect = found[0] > SUSPECT
+        cv2.accumulateWeighted(
+            (suspect & ~mask).view(np.uint8), self._unshown, -math.expm1(-dt / 10)
+        )
+        taken = mask | (suspect & (self._unshown < 0.03))
         free = ~cv2.dilate(taken.view(np.uint8), square(3)).view(np.bool_) | (
             self._clutter > CLUTTERED
         )

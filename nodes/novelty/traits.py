@@ -42,7 +42,7 @@ class Describe:
 
     _carried: Table | None = field(default=None, init=False)
     _seen: tuple[Mask, Table] | None = field(default=None, init=False)
-    _rest: Table = field(init=False)  # seconds at rest, and the travel of what came to rest
+    _rest: Table = field(init=False)  # seconds at rest; travel on arrival; seconds covered
 
     def __call__(
         self,
@@ -54,9 +54,10 @@ class Describe:
     ) -> Traits:
         grid = motion.velocity.shape[0], motion.velocity.shape[1]
         if self._carried is None:
-            self._carried, self._rest = (np.zeros((*grid, n), np.float32) for n in (6, 2))
+            self._carried, self._rest = (np.zeros((*grid, n), np.float32) for n in (6, 3))
         if disturbed:  # whatever stands after a change of light did not arrive
             self._rest[..., 1] *= self._rest[..., 0] > 1
+            self._rest[..., 2] += 2 * (self._rest[..., 2] > 0)
             self._carried[..., _TX : _TY + 1] = 0
         if self._seen is None or mask is not self._seen[0]:
             depth = cv2.distanceTransform(mask.view(np.uint8), cv2.DIST_L2, 3)
@@ -135,7 +136,9 @@ def _describe(
             moving, covered = carried[y, x, _FRESH] == 1, looks[y, x, 0] > 0.4
             travel = np.hypot(carried[y, x, _TX], carried[y, x, _TY]) if moving else 0.0
             rest[y, x, 0] = max(0, rest[y, x, 0] + (-2 * dt if moving else dt)) * covered
-            rest[y, x, 1] = max(rest[y, x, 1] * (1 if covered else fading), travel)
+            rest[y, x, 2] = (rest[y, x, 2] + dt) * covered
+            arriving = rest[y, x, 2] < 1.5  # what only crosses a covered tile did not cover it
+            rest[y, x, 1] = max(rest[y, x, 1] * (1 if covered else fading), travel * arriving)
             # A ghost or a patch of light stands still too, but it never arrived.
             if moving or (rest[y, x, 0] > 1 and rest[y, x, 1] > 0.03):
                 row = values[n]

@@ -46,6 +46,11 @@ def explain(surprise: Surprise, index: int, reason: int) -> str:
     near, own = norms.near[*traits.tiles[index]], traits.values[index]
     around = traits.values[np.abs(traits.tiles - traits.tiles[index]).max(axis=1) <= 1]
 
+    whole = traits.values[
+        (surprise.scores[:, reason] > surprise.scores[index, reason] / 2)
+        & (np.abs(traits.tiles - traits.tiles[index]).max(axis=1) <= 3)
+    ]
+
     def typical(feature: int) -> float:
         known = around[~np.isnan(around[:, feature]), feature]
         return float(np.median(known)) if len(known) else usual(feature)
@@ -70,7 +75,10 @@ def explain(surprise: Surprise, index: int, reason: int) -> str:
     if reason == PLACE:
         return f"motion in a new place, with {near[PASSES]:.0f} earlier passes"
     if reason == DIRECTION:
-        way, share = WAYS[heading(own[VX], own[VY])], heading_share(near, own)
+        way, share = (
+            WAYS[heading(*whole[:, VX : VY + 1].sum(axis=0).tolist())],
+            heading_share(near, own),
+        )
         return f"a new direction here: {way}, as {share:.0%} of {near[PASSES]:.0f} earlier passes"
     return f"stopped for {around[:, STILL].max():.0f} s, where {near[STOPS]:.0f} stopped before"
 

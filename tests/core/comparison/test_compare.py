@@ -193,3 +193,9 @@ def test_a_second_comparison_replaces_the_first_ones_files(cli, study):
         "1-milanese-history.yaml",
         "2-center_baseline.yaml",
     ]
+
+
+def test_the_graph_itself_can_be_varied(study):
+    vary = {"GRAPH": ["itti", "milanese-saliency"], "*fusion": ["fusion.sum"]}
+    scores = means(tectum.compare("itti", "test", vary=vary, **study), "nss")
+    assert len(set(scores.values())) == 3 and "GRAPH=itti *fusion=fusion.sum" in scores
