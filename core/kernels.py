@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, cached_property, update_wrapper
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, cast
@@ -33,7 +34,9 @@ class _Kernel:
             "error_model": "numpy",
             "fastmath": {"reassoc", "contract", "nsz"},
         }
-        return _numba().njit(cache=cached, **options)(self._function)
+        with suppress(RuntimeError):  # there is no folder at all in which to keep it
+            return _numba().njit(cache=cached, **options)(self._function)
+        return _numba().njit(**options)(self._function)
 
     @property
     def _numba_type_(self) -> Any:

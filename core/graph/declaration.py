@@ -79,7 +79,7 @@ def declare(
     if not isinstance(data, Mapping):
         problems.add(locate(), "a graph is a mapping with inputs, nodes and outputs.")
         return None
-    if data.get("version", FORMAT_VERSION) != FORMAT_VERSION:
+    if str(data.get("version", FORMAT_VERSION)) not in (f"{FORMAT_VERSION}", f"{FORMAT_VERSION}.0"):
         message = f"this Tectum reads graph files of version {FORMAT_VERSION}"
         problems.add(locate("version"), f"{message}, not {data['version']!r}.")
         return None
@@ -163,6 +163,7 @@ def _validate(
 ) -> tuple[GraphSpec, list[tuple[str, str]]]:
     """Report and set aside the malformed parts, so that the rest can still be checked."""
     data = {key: copy.copy(value) for key, value in given.items() if value is not None}
+    data.pop("version", None)  # checked already
     malformed: list[tuple[str, str]] = []
     while True:
         try:

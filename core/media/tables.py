@@ -79,7 +79,9 @@ def number(text: str, where: str) -> float:
     except ValueError:
         value = math.nan
     if not math.isfinite(value):
-        raise UsageError(f'{where}: "{text}" is not a number.')
+        raise UsageError(
+            f'{where}: "{text}" is not a number.' if text else f"{where}: a number is missing."
+        )
     return value
 
 
@@ -101,4 +103,6 @@ def read_mot(path: Path) -> dict[int, NDArray[np.float64]]:
         if frame < 1 or frame % 1:
             raise UsageError(f"{where}: frames are counted from 1, in whole numbers.")
         frames.setdefault(int(frame) - 1, []).append([identity, x, y, x + w, y + h, confidence])
+    if not frames:
+        raise UsageError(f"{path} holds no boxes.")
     return {frame: np.array(rows) for frame, rows in frames.items()}

@@ -12,6 +12,7 @@ from tectum.media.files import atomic
 from tectum.media.footage import Footage, Frame
 from tectum.media.inputs import Input
 from tectum.media.video import Video
+from tectum.media.writers import write_picture
 from tectum.report.film import FILM_RATE, film_size
 from tectum.runner.pipes import ahead
 from tectum.values.painting import frame_box, write_label
@@ -42,12 +43,17 @@ def write_clip(
 ) -> None:
     size, (times, *edges) = film_size(footage.size, CLIP_SIZE), np.transpose(event["path"])
     path.parent.mkdir(parents=True, exist_ok=True)
+    poster = None
     with atomic(path) as draft, Encoder(draft, size, min(footage.rate, FILM_RATE)) as video:
         for frame in frames:
             picture = frame.render(size, False).copy()
             if event["start"] <= frame.time <= event["end"]:
                 frame_box(picture, [np.interp(frame.time, times, edge) for edge in edges])
             video.add(picture, frame.time)
+            if poster is None or frame.time <= event["peak"] + 1e-3:
+                poster = picture
+    if poster is not None:  # sharper than the graph's thumbnail, and in colour
+        write_picture(path.with_suffix(".jpg"), poster)
 
 
 def cut_clip(item: Input, fps: float | None, event: dict[str, Any], path: Path) -> None:

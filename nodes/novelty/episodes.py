@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from tectum import Box, Event, Image, thumbnail
 
-PATH_POINTS = 200
+PATH_POINTS, PLATEAU = 200, 1.03
 
 
 def union(a: Box, b: Box) -> Box:
@@ -30,11 +30,14 @@ class Episode:
             self.path.append((time, box))
         if len(self.path) > PATH_POINTS:
             self.path, self._spacing = self.path[::2], 2 * (time - self.start) / PATH_POINTS
-        if image is not None and score > self._shown:
-            self._view, self._shown = (image, box), score
+        # On a plateau, the first moment shows the thing better than the last, as it leaves.
+        if score > PLATEAU * self._shown and (image is not None or self._view is None):
+            self.peak = time
+            if image is not None:
+                self._view, self._shown = (image, box), score
         if score <= self.score:
             return False
-        self.score, self.peak = score, time
+        self.score = score
         return True
 
     def close(self, reasons: tuple[str, ...], usual: str = "", *, clip: bool = True) -> Event:

@@ -21,7 +21,7 @@ class Detections:
 
     def __post_init__(self) -> None:
         self._frames = read_mot(self.file)
-        scores = np.concatenate([rows[:, 5] for rows in self._frames.values()] or [np.zeros(1)])
+        scores = np.concatenate([rows[:, 5] for rows in self._frames.values()])
         for rows in self._frames.values() if scores.min() < 0 or scores.max() > 1 else ():
             rows[:, 5] = (1 + np.tanh(rows[:, 5] / 2)) / 2 if np.ptp(scores) else 1
 
