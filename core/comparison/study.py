@@ -2,6 +2,7 @@
 
 import filecmp
 import tempfile
+import warnings
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing, suppress
@@ -97,11 +98,15 @@ def compare(
             summary.add(places[task.input.name], result)
             watcher.finish(task.input, result.record)
         stage = Path(tempfile.mkdtemp(dir=folder.staging))
-        _save_variants(trial, stage / "variants")
+        taught = _save_variants(trial, stage / "variants")
         notes = [str(treatment)] * any(variant.output("Map") for variant in variants)
-        notes += [
-            f"Each variant learned from {len(lessons)} other inputs, and was then frozen."
-        ] * bool(lessons)
+        if taught:
+            notes += [
+                f"Learned from {len(lessons)} other inputs, then frozen: {', '.join(taught)}."
+            ]
+        elif lessons:
+            why = "" if source else " without --truth"
+            warnings.warn(f"no variant learned anything from --train{why}", stacklevel=1)
         found = summary.write(folder, stage, seed, notes)
         graphs = {variant.name: variant.graph.to_data() for variant in variants}
         write_manifest(folder, {"variants": graphs, "notes": notes}, found.inputs)
@@ -168,11 +173,18 @@ def _all_fixations(tests: list[Task]) -> tuple[Any, Any] | None:
     return (np.concatenate(points)[::stride], np.array(owners[::stride], str)) if looked else None
 
 
-def _save_variants(trial: Trial, folder: Path) -> None:
+def _save_variants(trial: Trial, folder: Path) -> list[str]:
+    """Gives the names of those that have learned something."""
     folder.mkdir()
+    taught = []
     for variant in trial.variants:
         file = folder / f"{variant.file_stem}.yaml"
-        file.write_text(dump_yaml(variant.graph.to_data()), encoding="utf-8")
+        memory, text = file.with_suffix(".npz"), dump_yaml(variant.graph.to_data())
         for _, scene in trial.lanes:
             if scene:
-                scene.save_part(variant.prefix, file.with_suffix(".npz"))
+                scene.save_part(variant.prefix, memory)
+        if memory.exists():
+            taught.append(variant.name)
+            text = f"# To run it as trained, add: --memory {memory.name} --frozen\n{text}"
+        file.write_text(text, encoding="utf-8")
+    return taught

@@ -54,7 +54,12 @@ def is_file_name(name: str) -> bool:
 
 def find_graph(name: str, folder: Path) -> Path:
     if not is_file_name(name):
-        return registry.graph(name).absolute()
+        try:
+            return registry.graph(name).absolute()
+        except UsageError as error:
+            if not (folder / f"{name}.yaml").is_file():
+                raise
+            raise UsageError(f'there is no graph "{name}". Did you mean "{name}.yaml"?') from error
     if not (folder / name).is_file():
         raise UsageError(f'there is no graph file "{name}" (looked in {folder}).')
     return (folder / name).resolve()

@@ -112,7 +112,7 @@ def node(name: str) -> Callable[[T], T]:
         raise TypeError(f'a node needs a namespaced name, as in @node("lab.edges"); got {name!r}')
 
     def define(target: Any) -> Any:
-        if isinstance(target, type) and "__dataclass_fields__" not in vars(target):
+        if isinstance(target, type) and "__init__" not in vars(target):
             target = dataclass(kw_only=True, eq=False)(target)
         target.node_type = DEFINED[target.__module__, name] = NodeType(name, target)
         return target
@@ -120,7 +120,14 @@ def node(name: str) -> Callable[[T], T]:
     return define
 
 
-def fields_as_parameters(cls: type) -> dict[str, Parameter]:
+def fields_as_parameters(cls: Any) -> dict[str, Parameter]:
+    """Of a class with an `__init__` of its own, the parameters of that."""
+    if "__dataclass_fields__" not in vars(cls):
+        hints = get_type_hints(cls.__init__, include_extras=True)
+        given = inspect.signature(cls).parameters
+        if bare := [name for name in given if name not in hints]:
+            raise TypeError(f'"{bare[0]}" of __init__ needs a type annotation')
+        return {name: Parameter(hints[name], given[name].default) for name in given}
     hints = get_type_hints(cls, include_extras=True)
     return {
         field.name: Parameter(hints[field.name], _default(field))

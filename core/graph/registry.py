@@ -61,6 +61,8 @@ class Registry:
     def add_file(self, path: Path) -> None:
         """Import a plugin from a Python file. Adding it again replaces it."""
         path = path.resolve()
+        if any(path == Path(getattr(m, "__file__", "")).resolve() for m in self._loose()):
+            return  # the program has imported it itself
         name = f"tectum_plugin_{hashlib.sha256(bytes(path)).hexdigest()[:12]}"
         spec = importlib.util.spec_from_file_location(name, path)
         if not path.is_file() or spec is None or spec.loader is None:
@@ -120,7 +122,10 @@ class Registry:
                 raise UsageError(f'the {what} "{name}" is claimed by both {origins}.')
             if found:
                 return found[0].item
-        advice = hint(name, self.names()) or " `tectum list` shows them all."
+        names = self.names()
+        advice = hint(name, names) or " `tectum list` shows them all."
+        if what == "node" and not any(known.startswith(f"{namespace}.") for known in names):
+            advice += f' If "{namespace}" is a plugin, install it or give its file with --plugin.'
         failures = "".join(f"\n  Plugin {who} failed: {why}" for who, why in self.broken.items())
         raise UsageError(f'there is no {what} "{name}".{advice}{failures}')
 
@@ -131,6 +136,11 @@ class Registry:
                 origins[defined] = f"module {module}"
         return (Offer(found.name, found, origin) for found, origin in origins.items())
 
+    def _loose(self) -> list[ModuleType]:
+        """The scripts, notebooks and imported modules that define nodes but are no plugins."""
+        homes = dict.fromkeys(home for home, _ in DEFINED)
+        return [sys.modules[h] for h in homes if h in sys.modules and not self._has_hook(h)]
+
     def _has_hook(self, module: str) -> bool:
         return any(f"{module}.".startswith(f"{n}.") for n, _ in self._manager.list_name_plugin())
 
@@ -139,10 +149,16 @@ class Registry:
 
     def _call(self, name: str) -> Iterator[tuple[Any, str]]:
         """Each implementation is called on its own, so that a result has an origin."""
-        for implementation in getattr(self._manager.hook, name).get_hookimpls():
-            origin = self._origins[implementation.plugin]
+        registered = getattr(self._manager.hook, name).get_hookimpls()
+        calls = [(one.function, self._origins[one.plugin]) for one in registered]
+        calls += [
+            (getattr(module, name), f"module {module.__name__}")
+            for module in self._loose()
+            if hasattr(getattr(module, name, None), "tectum_impl")
+        ]
+        for function, origin in calls:
             try:
-                yield from [(item, origin) for item in implementation.function()]
+                yield from [(item, origin) for item in function()]
             except Exception as error:
                 self._report(origin, error)
 

@@ -56,7 +56,10 @@ def find_writer(kind: Kind, *, series: bool) -> Writer:
         if writer.series or not series:
             return writer
     when = " at every frame of a video" if fitting else ""
-    raise UsageError(f"nothing can write a value of the type {kind.name}{when}.")
+    raise UsageError(
+        f"nothing can write a value of the type {kind.name}{when}. A plugin gives a tectum.Writer "
+        "for it from a function `tectum_writers`, marked with @tectum.hook."
+    )
 
 
 def write_picture(path: Path, pixels: NDArray[Any]) -> None:

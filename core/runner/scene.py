@@ -126,7 +126,8 @@ class Scene:
             return {k.removeprefix(prefix): v for k, v in entries.items() if k.startswith(prefix)}
 
         part = Scene(FlatGraph(""))
-        part.path, part._memories, part._unsaved = path, own(self._memories), bool(own(self._types))
+        part.path, part._memories = path, own(self._memories)
+        part._unsaved = any(part._memories.values())
         part._header.nodes, part._header.grids = own(self._header.nodes), own(self._header.grids)
         part.save()
 

@@ -1,5 +1,6 @@
 """A fusion that is fitted to where people look."""
 
+import warnings
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -18,6 +19,7 @@ from tectum.nodes.maps.shaping import blur_matrix, gaussian, prior
 BLURS = (0.018, 0.046, 0.115)
 SHARPNESS = 0.013  # of the longest side: the sigma around each fixation, about half a degree
 PLACES, MOST_PICTURES = 400, 1500  # that are kept to be fitted to
+ENOUGH_PICTURES = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,6 +107,12 @@ class Readout:
     def end_run(self) -> Fitted:
         pictures = [value for key, value in self.memory.items() if key.startswith("picture ")]
         if pictures and not self.memory.frozen and self.memory.get("fitted") != self.memory["seen"]:
+            if self._shipped and len(pictures) < ENOUGH_PICTURES:
+                warnings.warn(
+                    f"a network fitted to only {len(pictures)} pictures replaces that of its file; "
+                    f"it takes about {ENOUGH_PICTURES} to do as well",
+                    stacklevel=1,
+                )
             names, samples = tuple(self.memory["names"].tolist()), np.array(pictures, np.float32)
             self.memory |= fit(names, samples, self.units).arrays() | {
                 "fitted": self.memory["seen"].copy()

@@ -30,6 +30,8 @@ class WarmUp:
     end: float = -math.inf
     frames: tuple[tuple[Clock, Traits, Image | None], ...] = ()
     norms: Norms | None = None
+    #: The seconds of activity seen, if they fell short of the warm-up.
+    unfinished: float | None = None
 
     def replay(self) -> Iterator[tuple[Clock, Surprise, Image | None]]:
         for clock, traits, image in self.frames:
@@ -100,7 +102,11 @@ class Customs:
         others = (tallies - early).clip(min=0)
         others[..., :TURNS] = (tallies - 0.85 * early)[..., :TURNS]
         others[..., TURNS:] += (early[..., TURNS:] - 1).clip(min=0)
-        return Learned(Norms.of(tallies), WarmUp(self._end, tuple(self._kept), Norms.of(others)))
+        seen = float(self.memory["activity"][0])
+        unfinished = seen if seen < self.warm_up else None
+        return Learned(
+            Norms.of(tallies), WarmUp(self._end, tuple(self._kept), Norms.of(others), unfinished)
+        )
 
     def _keep(self, traits: Traits, clock: Clock, image: Image | None, tallies: Tallies) -> None:
         activity = self.memory.array("activity", (1,))

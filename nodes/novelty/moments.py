@@ -1,7 +1,7 @@
 """From surprise to a score for each frame, and to events."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -196,4 +196,7 @@ def hindsight(events: Events, rules: Rules, warm_up: WarmUp) -> Events:
     ]
     long = [event for event in stand if event.start <= warm_up.end and event not in camera]
     again = [e for e in again if not any(e.end > o.start and _near(e.box, o.box) for o in long)]
+    if warm_up.unfinished is not None:
+        doubt = f"The scene is hardly known: it has had {warm_up.unfinished:.0f} s of activity."
+        again = [replace(event, usual=f"{event.usual} {doubt}") for event in again]
     return sorted(stand + again, key=lambda event: -event.score)

@@ -79,7 +79,7 @@ def explain(surprise: Surprise, index: int, reason: int) -> str:
             WAYS[heading(*whole[:, VX : VY + 1].sum(axis=0).tolist())],
             heading_share(near, own),
         )
-        return f"a new direction here: {way}, as {share:.0%} of {near[PASSES]:.0f} earlier passes"
+        return f"a new direction here: {way}, as {share:.0%} of the motion in {near[PASSES]:.0f} passes"
     return f"stopped for {around[:, STILL].max():.0f} s, where {near[STOPS]:.0f} stopped before"
 
 
@@ -90,10 +90,10 @@ def usual_here(surprise: Surprise, index: int) -> str:
     speed = max(0, math.exp(gaussian(near, surprise.norms.scene, SPEED)[0]) - CRAWL)
     turns = near[TURNS:STOPS]
     way = (
-        f", {turns.max() / turns.sum():.0%} of them going {WAYS[turns.argmax()]}"
+        f" {turns.max() / turns.sum():.0%} of the motion went {WAYS[turns.argmax()]}."
         if turns.any()
         else ""
     )
     return (
-        f"This place had seen {near[PASSES]:.0f} passes{way}, at {speed:.0%} of the frame a second."
+        f"This place had seen {near[PASSES]:.0f} passes, at {speed:.0%} of the frame a second.{way}"
     )

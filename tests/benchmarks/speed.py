@@ -306,6 +306,8 @@ def overheads():
 if __name__ == "__main__":
     sections = [overheads, stills, videos, pictures, scan, sizes, batches, length]
     try:
+        for graph in VIDEO:  # so that no figure includes compiling
+            cli("run", graph, footage("warm.mp4", "-t", 10))
         for section in (s for s in sections if s.__name__ in sys.argv[2:] or not sys.argv[2:]):
             print(f"\n### {section.__doc__}")
             section()

@@ -155,3 +155,10 @@ def test_the_rendered_nuisances_raise_nothing(shared):
         [sys.executable, shared / "tools/score_scenes.py", "in", "out"], capture_output=True
     )
     assert done.returncode == 0, done.stdout
+
+
+def test_an_event_says_when_its_scene_is_hardly_known():
+    (event,), _ = events_of([odd(2)], 8)
+    assert re.search(r"hardly known: it has had [2-4] s of activity", event.usual)
+    (event,), _ = events_of([*usual(45), odd(6, y=0.2)], 45)
+    assert "hardly" not in event.usual

@@ -199,3 +199,19 @@ def test_the_graph_itself_can_be_varied(study):
     vary = {"GRAPH": ["itti", "milanese-saliency"], "*fusion": ["fusion.sum"]}
     scores = means(tectum.compare("itti", "test", vary=vary, **study), "nss")
     assert len(set(scores.values())) == 3 and "GRAPH=itti *fusion=fusion.sum" in scores
+
+
+def test_only_variants_that_learned_are_said_to_have(study):
+    vary = {"fusion": ["fusion.sum", "fusion.weighted"]}
+    tectum.compare("itti", "test", "out", vary=vary, **study)
+    assert "then frozen: fusion=fusion.weighted." in Path("out/report.html").read_text()
+    (memory,) = Path("out/variants").glob("*.npz")
+    assert f"--memory {memory.name} --frozen" in memory.with_suffix(".yaml").read_text()
+    with pytest.warns(match="no variant learned anything from --train without --truth"):
+        tectum.compare("itti", "test", "idle", vary=vary, train="train")
+    assert "frozen" not in Path("idle/report.html").read_text()
+
+
+def test_a_shipped_network_is_not_replaced_unnoticed(study):
+    with pytest.warns(match="fitted to only 4 pictures"):
+        tectum.compare("itti", "test", against="saliency", **study)

@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import cv2
@@ -133,3 +135,57 @@ def test_new_graph_writes_a_variant_whose_lines_can_be_uncommented(cli, base):
             tectum.load(file).graph.to_data()["nodes"] == tectum.load(base).graph.to_data()["nodes"]
         )
     assert "exists already" in cli("new", "graph", "mine", "--from", base, status=2).stderr
+
+
+@pytest.mark.parametrize("plugins", [[], ["mine.py"]])
+def test_an_imported_module_gives_its_nodes_and_its_writers(write, pictures, plugins):
+    write(
+        "mine.py",
+        """
+        import tectum
+
+        class Width(int): ...
+
+        @tectum.node("mine.width")
+        def width(image: tectum.Image) -> Width:
+            return Width(image.shape[1])
+
+        @tectum.hook
+        def tectum_writers():
+            return [tectum.Writer(Width, ".txt", lambda path, n, _: path.write_text(str(n)))]
+        """,
+    )
+    write(
+        "g.yaml",
+        """
+        version: 1
+        inputs: {image: Image}
+        nodes: {width: {use: mine.width, in: {image: image}}}
+        outputs: {width: width}
+        """,
+    )
+    script = f"import mine, tectum; tectum.run('g.yaml', 'in', 'out', plugins={plugins})"
+    subprocess.run([sys.executable, "-c", script], check=True)
+    assert Path("out/width/2.txt").read_text() == "160"
+
+
+def test_a_class_may_take_its_parameters_in_its_own_init():
+    @node("lab.filled")
+    class Filled:
+        def __init__(self, level: float = 0.25):
+            self.level = level
+
+        def __call__(self, image: Image) -> float:
+            return self.level
+
+    graph = tectum.Graph()
+    graph.output(level=graph.add("fill", Filled, {"image": graph.input("image", Image)}))
+    assert tectum.load(graph)(spot())["level"] == 0.25
+    assert tectum.load(graph, {"fill.level": 2})(spot())["level"] == 2
+
+
+@pytest.mark.parametrize(("use", "advice"), [("absent.node", "--plugin"), ("part", '"part.yaml"')])
+def test_an_unknown_name_points_to_the_plugin_or_file_that_was_meant(write, use, advice):
+    write("part.yaml", "version: 1\nextends: itti")
+    with pytest.raises(tectum.UsageError, match=advice):
+        tectum.load("itti", {"fusion": use})
