@@ -79,7 +79,8 @@ def explain(surprise: Surprise, index: int, reason: int) -> str:
             WAYS[heading(*whole[:, VX : VY + 1].sum(axis=0).tolist())],
             heading_share(near, own),
         )
-        return f"a new direction here: {way}, as {share:.0%} of the motion in {near[PASSES]:.0f} passes"
+        before = f"{share:.0%} of the motion in {near[PASSES]:.0f} passes"
+        return f"a new direction here: {way}, as {before}"
     return f"stopped for {around[:, STILL].max():.0f} s, where {near[STOPS]:.0f} stopped before"
 
 
