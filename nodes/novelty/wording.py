@@ -79,8 +79,8 @@ def explain(surprise: Surprise, index: int, reason: int) -> str:
             WAYS[heading(*whole[:, VX : VY + 1].sum(axis=0).tolist())],
             heading_share(near, own),
         )
-        before = f"{share:.0%} of the motion in {near[PASSES]:.0f} passes"
-        return f"a new direction here: {way}, as {before}"
+        record = f"{share:.0%} of the motion in {near[PASSES]:.0f} passes"
+        return f"a new direction here: {way}, as {record}"
     return f"stopped for {around[:, STILL].max():.0f} s, where {near[STOPS]:.0f} stopped before"
 
 
