@@ -22,6 +22,9 @@ from tectum.values.arrays import Image, Size
 
 REWIND = 1.0  # seconds; a clock that steps back further has been reset, as in joined recordings
 
+#: Tags that are not UTF-8 must not stop a file. Only PyAV 18, the last for Python 3.11, needs this.
+LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__[:3] == "18." else {}
+
 
 class Video(Footage):
     #: Once this is set, reading fails.
@@ -32,7 +35,7 @@ class Video(Footage):
             # An absolute path cannot read as a protocol, and a playlist may name only files.
             source, options = str(source.absolute()), {"options": {"protocol_whitelist": "file"}}
         try:
-            self._container = av.open(source, "r", metadata_errors="replace", **options)
+            self._container = av.open(source, "r", **LENIENT_TAGS, **options)
         except av.FFmpegError as error:
             raise InputError(f"it cannot be opened as a video: {error.strerror}") from None
         try:

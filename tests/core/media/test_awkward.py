@@ -112,3 +112,18 @@ def test_a_bad_frame_in_a_folder_leaves_a_gap_in_time(tmp_path):
     (tmp_path / "frames/2.png").write_text("not a picture")
     with pytest.warns(match="1 of its pictures"):
         assert [step.time for step in tectum.load("collins").stream("frames", fps=1)] == [0, 1, 3]
+
+
+def test_a_tag_that_is_not_utf8_does_no_harm(clip):
+    import av
+
+    with av.open(clip) as source, av.open("tagged.mp4", "w") as copy:
+        copy.metadata["title"] = "cafe-cam"
+        stream = copy.add_stream_from_template(source.streams.video[0])
+        for packet in (packet for packet in source.demux(video=0) if packet.size):
+            packet.stream = stream
+            copy.mux(packet)
+    tagged = Path("tagged.mp4")
+    tagged.write_bytes(tagged.read_bytes().replace(b"cafe-cam", b"caf\xe9-cam"))
+    (record,) = tectum.run("collins", tagged, "out").inputs
+    assert (record.status, record.frames) == ("ok", 120)
