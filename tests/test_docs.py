@@ -67,8 +67,11 @@ def test_the_plugin_tutorial_works_against_the_wheel(tmp_path):
         ".*", "build", "*.egg-info", "__pycache__", "tests", "plugins"
     )
     shutil.copytree(ROOT, "source", ignore=unwanted)
-    programs, inside = tmp_path / "clean/bin", {"VIRTUAL_ENV": str(tmp_path / "clean")}
-    setup = "uv build -q --wheel --no-sources source -o dist; rm -r source"
+    programs, inside = (
+        tmp_path / "clean/bin",
+        dict.fromkeys(["VIRTUAL_ENV", "UV_PYTHON"], str(tmp_path / "clean")),
+    )
+    setup = f"uv build -q -p {sys.executable} --wheel --no-sources source -o dist; rm -r source"
     setup += f"; uv venv -q -p {sys.executable} clean"
     shell(f"{setup}; uv pip install -q dist/*.whl pytest mypy", programs, **inside)
     assert follow(ROOT / "docs/plugins.md", programs, **inside) > 0

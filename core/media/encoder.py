@@ -26,14 +26,15 @@ class Encoder:
         self._stream: Any
         if self._lossless:
             self._stream = self._file.add_stream("ffv1", nominal)
-            self._stream.pix_fmt = "gray" if grey else "bgr0"
+            self._stream.codec_context.pix_fmt = "gray" if grey else "bgr0"
         else:
             self._stream = self._file.add_stream(
                 "libx264", nominal, {"preset": "ultrafast", "crf": "26"}
             )
-            self._stream.pix_fmt = "yuv420p"
-        self._stream.width, self._stream.height = size
-        self._stream.thread_count, self._stream.codec_context.time_base = 1, TICK
+            self._stream.codec_context.pix_fmt = "yuv420p"
+        codec = self._stream.codec_context
+        codec.width, codec.height = size
+        codec.thread_count, codec.time_base = 1, TICK
         self._last, self._start = -1, -1.0
 
     def add(self, pixels: NDArray[Any], time: float) -> None:

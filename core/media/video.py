@@ -53,8 +53,8 @@ class Video(Footage):
             raise InputError("it holds no video that can be decoded")
         best = container.streams.best("video")
         stream = self._stream = next((s for s in videos if s is best), videos[0])
-        check_size((stream.width, stream.height))
-        stream.thread_type = "AUTO"
+        check_size((stream.codec_context.width, stream.codec_context.height))
+        stream.codec_context.thread_type = "AUTO"
         bare = container.format.flags & Flags.no_timestamps.value
         self.clocked = not bare and container.format.name not in ("mpjpeg", "jpeg_pipe")
         stated = (stream.average_rate if self.clocked else None) or stream.guessed_rate
@@ -85,7 +85,8 @@ class Video(Footage):
             for frame in self._decoded:
                 if self.stop and self.stop.is_set():
                     raise InputError("the run was stopped before its end")
-                stated = frame.time - origin if self.clocked and frame.pts is not None else None
+                stamped = self.clocked and frame.pts is not None
+                stated = (frame.time or 0.0) - origin if stamped else None
                 if stated is not None and stated < time - REWIND:
                     origin += stated - time - period
                 time = stated if stated is not None and stated > time else time + period

@@ -29,7 +29,7 @@ def regions(saliency: Map, *, threshold: Fraction = 0.5) -> Regions:
     unit = to_unit_range(saliency)
     mask = unit > threshold
     _, labels = cv2.connectedComponents(mask.view(np.uint8))
-    shares = np.bincount(labels.ravel(), unit.ravel()) / (unit.sum() or 1)
+    shares = np.bincount(np.asarray(labels, np.intp).ravel(), unit.ravel()) / (unit.sum() or 1)
     found = [
         Region((line[:, 0] + 0.5) / mask.shape[::-1], float(shares[labels[*line[0, 0, ::-1]]]))
         for line in contours(mask)
@@ -46,7 +46,7 @@ def top_regions(saliency: Map, *, count: Count = 5, coverage: Fraction = 0.5) ->
         else saliency
     )
     levels = np.sort(smooth.ravel())[::-1]
-    last = np.searchsorted(levels.cumsum(), coverage * levels.sum())
+    last = int(np.searchsorted(levels.cumsum(), coverage * levels.sum()))
     found = regions(smooth, threshold=float(levels[min(last, len(levels) - 1)]))
     return Regions(found.mask, found.items[:count])
 

@@ -72,7 +72,7 @@ def scale(
     """Each filter at each size, by bicubic scaling, with unit L2 norm (thesis 4.2.1)."""
 
     def scaled(one: Filter, side: int) -> Filter:
-        weights = cv2.resize(one.weights, (side | 1, side | 1), interpolation=cv2.INTER_CUBIC)
+        weights: Any = cv2.resize(one.weights, (side | 1, side | 1), interpolation=cv2.INTER_CUBIC)
         if abs(one.weights.sum()) < 1e-3:  # a filter that ignores brightness must go on doing so
             weights -= weights.mean()
         return replace(one, name=f"{one.name} {side}".strip(), weights=unit_norm(weights))

@@ -35,7 +35,7 @@ def relaxation(
     side = int(neighbourhood * max(stack.shape[1:])) | 1
     bias = None if top_down is None else (1 - alpha) * (2 * resize(top_down, stack.shape[1:]) - 1)
     for _ in range(iterations):
-        low, high = stack.min(), stack.max()
+        low, high = float(stack.min()), float(stack.max())
         push = descent(stack, side, low, high)
         if bias is not None:
             push = alpha * push + bias

@@ -88,5 +88,6 @@ class EventOverlap:
             ]
         ).reshape(len(self._events), len(self._ranges))
         return EventScores(
-            ratio(met.any(axis=0).sum(), len(self._ranges)), ratio(met.any(axis=1).sum(), len(met))
+            ratio(int(met.any(axis=0).sum()), len(self._ranges)),
+            ratio(int(met.any(axis=1).sum()), len(met)),
         )

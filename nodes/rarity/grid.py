@@ -22,7 +22,8 @@ def on_grid(lab: Maps, maps: Maps) -> Maps:
 def stacked(lab: Maps) -> NDArray[np.float32]:
     """(h, w, channels), less the first pixel, so that a flat picture is exactly 0."""
     stack: Any = cv2.merge([values - values[0, 0] for values in lab.values()])
-    return np.atleast_3d(stack)
+    whole: NDArray[np.float32] = np.atleast_3d(stack)
+    return whole
 
 
 def halved(stack: NDArray[np.float32]) -> NDArray[np.float32]:
