@@ -1,9 +1,9 @@
 import os
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
+from commands import command_line
 from hypothesis import settings
 
 ROOT = Path(__file__).parent.parent
@@ -32,7 +32,7 @@ def _in_empty_folder(tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def cli():
     def call(*arguments, status=0):
-        command = [sys.executable, "-m", "tectum", *map(str, arguments)]
+        command = command_line(*arguments)
         done = subprocess.run(command, capture_output=True, text=True, timeout=300)
         assert done.returncode == status, done.stdout + done.stderr
         return done

@@ -152,8 +152,9 @@ def compare(
 def demo(out: Out = Path("tectum-demo")) -> None:
     """Render a street scene, find what is unusual in it, and write a report."""
     from tectum.demo import render_street
+    from tectum.media.inputs import OWN_FOLDER
 
-    if (out / "street.mp4").exists() and not (out / ".tectum").is_dir():
+    if (out / "street.mp4").exists() and not (out / OWN_FOLDER).is_dir():
         raise UsageError(f"{out} has a street.mp4 of its own: choose another -o.")
     out.mkdir(parents=True, exist_ok=True)
     print("Rendering a street: traffic keeps to its lanes, with a few exceptions.")

@@ -160,10 +160,12 @@ def _refuse_overlap(tested: list[Input], trained: list[Input]) -> None:
 def _all_fixations(tests: list[Task]) -> tuple[Any, Any] | None:
     """None unless the truth is of where people looked."""
     points, owners, looked = [np.zeros((0, 2))], [], False
-    for task in (task for task in tests if task.truth and task.input.is_picture):
+    for task in tests:
+        if task.truth is None or not task.input.is_picture:
+            continue
         with suppress(InputError), closing(task.input.open()) as picture:
-            truth = next(task.truth(picture)) if task.truth else None
-            if truth is None or truth.mask is not None:
+            truth = next(task.truth(picture))
+            if truth.mask is not None:
                 continue
             looked = True
             if truth.fixations is not None:

@@ -60,8 +60,8 @@ class Summary:
             if place < SHOWN:
                 self._first[place] = glimpse
             else:
-                heapq.heappush(self._discordant, (glimpse.discord, -place, glimpse))
-                self._discordant = heapq.nlargest(SHOWN, self._discordant)[::-1]
+                entry = glimpse.discord, -place, glimpse
+                self._discordant = heapq.nlargest(SHOWN, [*self._discordant, entry])
 
     def write(self, folder: OutputFolder, stage: Path, seed: int, notes: list[str]) -> Comparison:
         every = [self._results[place] for place in sorted(self._results)]

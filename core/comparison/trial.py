@@ -20,7 +20,7 @@ from tectum.errors import InputError, UsageError
 from tectum.graph.flat import FlatGraph
 from tectum.media.footage import Footage
 from tectum.runner.folder import Record
-from tectum.runner.job import Progress, Task, complete, failed
+from tectum.runner.job import Progress, Task, complete, failed, tell_progress
 from tectum.runner.scene import Scene
 from tectum.runner.session import Moment, Session
 from tectum.values.truth import Truth
@@ -142,8 +142,7 @@ class Trial:
                 if last:
                     yield last
                 last = moments[0]._replace(values=dict(ChainMap(*(m.values for m in moments))))
-                if footage.expected and not last.clock.frame % 32:
-                    progress(min(1, last.clock.time / footage.expected))
+                tell_progress(progress, footage, last.clock)
         assert last is not None
         yield last._replace(values=dict(ChainMap(last.values, *(s.results for s in self.sessions))))
 

@@ -157,8 +157,7 @@ class Job:
                     pipe.put((moment.clock, moment.values[name]))
                 for follower in followers:
                     follower.add(moment)
-                if footage.expected and not moment.clock.frame % 32:
-                    progress(min(1, moment.clock.time / footage.expected))
+                tell_progress(progress, footage, moment.clock)
             final = moment.values | session.results
             for follower in reversed(followers):
                 follower.finish(final)
@@ -185,6 +184,11 @@ class Job:
     def _write_one(self, name: str, value: Any, path: Path, info: InputInfo) -> None:
         writer, value = self._writers[name, False], self._deliver(name, value, info)
         _write(writer, path, [(Clock(0, 0.0, 1.0), value)] if writer.series else value, info)
+
+
+def tell_progress(progress: Progress, footage: Footage, clock: Clock) -> None:
+    if footage.expected and not clock.frame % 32:
+        progress(min(1, clock.time / footage.expected))
 
 
 def check_feedable(graph: FlatGraph) -> None:

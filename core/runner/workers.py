@@ -151,11 +151,8 @@ def _pack(work: Work[Any], *, remote: bool = False) -> bytes:
     """Nodes from a plugin file or a notebook travel as code, since workers cannot import them."""
     import cloudpickle
 
-    for module in registry.files.values():
-        cloudpickle.register_pickle_by_value(module)
-    for module in (
-        registry.third_party() if remote else ()
-    ):  # nor need a cluster have installed ones
+    installed = registry.third_party() if remote else []  # a cluster need not have these either
+    for module in (*registry.files.values(), *installed):
         cloudpickle.register_pickle_by_value(module)
     return bytes(cloudpickle.dumps(work))
 

@@ -44,12 +44,8 @@ def explain(surprise: Surprise, index: int, reason: int) -> str:
     """For the tile at `index`, in words and figures. Figures are medians over its neighbours."""
     traits, norms = surprise.traits, surprise.norms
     near, own = norms.near[*traits.tiles[index]], traits.values[index]
-    around = traits.values[np.abs(traits.tiles - traits.tiles[index]).max(axis=1) <= 1]
-
-    whole = traits.values[
-        (surprise.scores[:, reason] > surprise.scores[index, reason] / 2)
-        & (np.abs(traits.tiles - traits.tiles[index]).max(axis=1) <= 3)
-    ]
+    distance = np.abs(traits.tiles - traits.tiles[index]).max(axis=1)
+    around = traits.values[distance <= 1]
 
     def typical(feature: int) -> float:
         known = around[~np.isnan(around[:, feature]), feature]
@@ -75,10 +71,10 @@ def explain(surprise: Surprise, index: int, reason: int) -> str:
     if reason == PLACE:
         return f"motion in a new place, with {near[PASSES]:.0f} earlier passes"
     if reason == DIRECTION:
-        way, share = (
-            WAYS[heading(*whole[:, VX : VY + 1].sum(axis=0).tolist())],
-            heading_share(near, own),
-        )
+        alike = surprise.scores[:, reason] > surprise.scores[index, reason] / 2
+        whole = traits.values[alike & (distance <= 3)]
+        way = WAYS[heading(*whole[:, VX : VY + 1].sum(axis=0).tolist())]
+        share = heading_share(near, own)
         record = f"{share:.0%} of the motion in {near[PASSES]:.0f} passes"
         return f"a new direction here: {way}, as {record}"
     return f"stopped for {around[:, STILL].max():.0f} s, where {near[STOPS]:.0f} stopped before"

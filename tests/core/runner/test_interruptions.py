@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from commands import command_line
 from distributed import LocalCluster
 
 import tectum
@@ -30,18 +31,7 @@ def test_kills_at_random_moments_change_nothing(cli):
     expected, random, kills = results("whole", "whole.npz"), np.random.default_rng(0), 0
     for trial in range(20 * KILLS):
         out, memory = Path(f"out{trial}"), f"m{trial}.npz"
-        command = [
-            sys.executable,
-            "-m",
-            "tectum",
-            "run",
-            "novelty",
-            "in",
-            "-o",
-            out,
-            "--memory",
-            memory,
-        ]
+        command = command_line("run", "novelty", "in", "-o", out, "--memory", memory)
         for number in (signal.SIGKILL, signal.SIGINT, signal.SIGKILL):
             with subprocess.Popen(
                 command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL

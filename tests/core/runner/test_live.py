@@ -3,7 +3,6 @@ import signal
 import socket
 import socketserver
 import subprocess
-import sys
 import threading
 import time
 from contextlib import suppress
@@ -13,6 +12,7 @@ from pathlib import Path
 import av
 import numpy as np
 import pytest
+from commands import command_line
 
 import tectum
 from scenes import Pass, traffic
@@ -97,18 +97,7 @@ def cameras():
 def test_events_come_as_they_happen_across_a_restart_of_the_camera(cameras, clip, scheme):
     list(tectum.load("novelty").stream(clip))  # so that the run need not compile
     address = f"{scheme}://admin:{SECRET}@127.0.0.1:{cameras[0].port}/cam"
-    command = [
-        sys.executable,
-        "-m",
-        "tectum",
-        "run",
-        "novelty",
-        address,
-        "-o",
-        "out",
-        "--memory",
-        "m.npz",
-    ]
+    command = command_line("run", "novelty", address, "-o", "out", "--memory", "m.npz")
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
     ) as run:
