@@ -3,7 +3,7 @@ from .errors import GraphError, InputError, MemoryFileError, TectumError, UsageE
 from .graph.builder import Graph
 from .graph.hooks import hook
 from .graph.kinds import Kind
-from .graph.memory import Memory
+from .graph.memory import Memory, StoredMemory
 from .graph.nodes import Lazy, node
 from .kernels import kernel
 from .media.archive import read_archive, write_archive
@@ -11,14 +11,14 @@ from .media.files import write_csv
 from .media.tables import read_mot
 from .media.writers import InputInfo, Writer, write_picture
 from .model import Model, load
-from .runner.batch import run
+from .running import run
 from .values.arrays import Image, Map, Maps, Mask, resize, to_grey, to_rgb, to_unit_range
 from .values.geometry import Boxes, Tracks
 from .values.painting import PALETTE, outline, thumbnail
 from .values.quantities import Count, Fraction, NonNegative, Positive, Seconds
 from .values.regions import Region, Regions
 from .values.scores import ROC_GRID, Score
-from .values.temporal import Box, Clock, Curve, Event, Events
+from .values.temporal import Box, Caveats, Clock, Curve, Event, Events, Visit, Visits
 from .values.truth import Truth
 
 __all__ = [
@@ -26,6 +26,7 @@ __all__ = [
     "ROC_GRID",
     "Box",
     "Boxes",
+    "Caveats",
     "Clock",
     "Count",
     "Curve",
@@ -51,10 +52,13 @@ __all__ = [
     "Regions",
     "Score",
     "Seconds",
+    "StoredMemory",
     "TectumError",
     "Tracks",
     "Truth",
     "UsageError",
+    "Visit",
+    "Visits",
     "Writer",
     "compare",
     "hook",

@@ -2,7 +2,9 @@
 
 import warnings
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
+from functools import partial
+from itertools import repeat
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -13,14 +15,16 @@ from tectum.errors import InputError, UsageError, hint
 from tectum.graph.flat import FlatGraph
 from tectum.graph.resolve import GraphLike
 from tectum.graph.yaml_file import dump_yaml
-from tectum.media.footage import DEFAULT_RATE, Footage
+from tectum.media.footage import DEFAULT_RATE
 from tectum.media.inputs import Input, find_inputs
 from tectum.media.pictures import Pictures
 from tectum.runner.delivery import deliver
-from tectum.runner.job import Task
+from tectum.runner.feeding import is_video_graph
 from tectum.runner.loading import Paths, check_rate, load_graph
+from tectum.runner.playback import Playback, caveat_wires, caveats_among
 from tectum.runner.scene import Scene, open_scene
-from tectum.runner.session import Session, is_video_graph
+from tectum.runner.session import Session
+from tectum.runner.source import Source, Task
 from tectum.values.arrays import Size
 from tectum.values.truth import Truth
 
@@ -76,15 +80,19 @@ class Model:
         item = (
             Input(Path(source), "", (Path(source),)) if isinstance(source, str | PathLike) else None
         )
-        results: dict[str, Any] = {}
+        reopen = partial(Pictures, [source], DEFAULT_RATE, still=True)
         with _naming(item):
-            footage = Pictures([source], DEFAULT_RATE, still=True)
-        truths = iter([truth]) if truth else None
-        *_, last = self._play(footage, item, results, truths, inputs, resize=bool(pictures))
+            opened = Source(reopen(), reopen, (lambda _: repeat(truth)) if truth else None, inputs)
+        results: dict[str, Any] = {}
+        *_, last = self._play(opened, item, results, resize=bool(pictures))
         return last | results
 
     def stream(self, source: Any, *, fps: float | None = None) -> Stream:
-        """Step through a video, a folder of frames, or any iterable of arrays at `fps` a second."""
+        """Step through a video, a folder of frames, or any iterable of arrays at `fps` a second.
+
+        If the graph keeps wires, a file's steps are judged in hindsight, as `run` judges them.
+        The steps of arrays come as the arrays do, and only their `results` are made in hindsight.
+        """
         check_rate(fps)
         results: dict[str, Any] = {}
         if not isinstance(source, str | PathLike):
@@ -99,7 +107,7 @@ class Model:
         if others:
             raise UsageError(f"{source} holds several inputs: stream each, or use tectum.run.")
         with _naming(item):
-            return Stream(self._play(item.open(fps), item, results), results)
+            return Stream(self._play(Task(item).open(fps), item, results), results)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the graph, with its settings applied, as a file that stands alone."""
@@ -113,39 +121,40 @@ class Model:
     def _play_arrays(
         self, arrays: Iterable[Any], rate: float, results: dict[str, Any]
     ) -> Generator[Step, None, None]:
-        yield from self._play(Pictures(arrays, rate), None, results)
+        source = Source(Pictures(arrays, rate), read_ahead=False)
+        yield from self._play(source, None, results, causal=True)
 
     def _play(
         self,
-        footage: Footage,
+        source: Source,
         item: Input | None,
         results: dict[str, Any],
-        truths: Iterator[Truth] | None = None,
-        given: Mapping[str, Any] | None = None,
         *,
         resize: bool = True,
+        causal: bool = False,
     ) -> Generator[Step, None, None]:
+        footage = source.footage
         size = footage.size if resize else None
-        key = Task(item).key(self.graph) if item and not (truths or footage.live) else None
-        with self._session() as session, closing(footage), _naming(item):
-            scene = self._scene
-            session.begin(self.graph.outputs, frozen=bool(scene and key and scene.has_learned(key)))
-            # A caller's generator is not read ahead: it may wait on the caller, or reuse a buffer.
-            with closing(session.play(footage, truths, given, overlap=item is not None)) as moments:
-                try:
-                    for clock, values, _ in moments:
-                        step = Step(self._deliver(session, values, size))
-                        step.frame, step.time = clock.frame, clock.time
-                        yield step
-                except GeneratorExit:
-                    if key is None:  # frames that cannot be played again are not thrown away
-                        self._keep(session, key)
-                    raise
-            results |= self._deliver(session, session.results, size)
-            results |= self._deliver(session, session.scheduler.end_run(), None)
+        key = Task(item).key(self.graph) if item and not (source.truths or footage.live) else None
+        wanted = self.graph.outputs | caveat_wires(self.graph)
+        with self._session() as session, _naming(item), Playback(source, [session]) as playback:
+            known = bool(self._scene and key and self._scene.has_learned(key))
+            try:
+                for clock, values, _ in playback.play(wanted, frozen=known, causal=causal):
+                    step = Step(self._deliver(session, values, size))
+                    step.frame, step.time = clock.frame, clock.time
+                    yield step
+            except GeneratorExit:
+                if key is None:  # frames that cannot be played again are not thrown away
+                    self._keep(session, key)
+                raise
+            results |= self._deliver(session, playback.results, size)
+            results |= self._deliver(session, session.end_run(), None)
             self._keep(session, key)
         if footage.problem and item:
             warnings.warn(f"{item}: {footage.problem}", stacklevel=2)
+        for caveat in caveats_among(values | playback.results):
+            warnings.warn(f"{item}: {caveat}" if item else caveat, stacklevel=2)
 
     @contextmanager
     def _session(self) -> Iterator[Session]:
@@ -155,7 +164,7 @@ class Model:
             with self._scene.held() if self._scene else nullcontext():
                 yield session
         finally:
-            session.scheduler.forget()
+            session.forget()
             self._idle.append(session)
 
     def _keep(self, session: Session, key: str | None) -> None:
@@ -165,8 +174,11 @@ class Model:
 
     @staticmethod
     def _deliver(session: Session, values: Mapping[str, Any], size: Size | None) -> dict[str, Any]:
-        kinds, video = session.scheduler.kinds, session.video_graph
-        return {n: deliver(kinds[n], value, size, video_graph=video) for n, value in values.items()}
+        return {
+            name: deliver(session.kinds[name], value, size, video_graph=session.video_graph)
+            for name, value in values.items()
+            if name in session.graph.outputs
+        }
 
 
 @contextmanager

@@ -1,13 +1,27 @@
 """Small nodes for testing the machinery."""
 
 from collections import Counter
-from dataclasses import field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from tectum import Clock, Fraction, Image, Lazy, Map, Maps, Memory, node, to_grey
+from tectum import (
+    Caveats,
+    Clock,
+    Fraction,
+    Image,
+    Lazy,
+    Map,
+    Maps,
+    Memory,
+    Visit,
+    Visits,
+    node,
+    thumbnail,
+    to_grey,
+)
 
 CALLS = Counter()
 
@@ -117,6 +131,78 @@ class Learn:
         seen = self.memory.array("seen", (1,))
         seen += 0 if self.memory.frozen else 1
         return float(seen[0])
+
+
+@dataclass(frozen=True, eq=False)
+class Sighting:
+    level: float
+    row: np.ndarray
+
+
+@node("toy.observe")
+def observe(image: Image, *, gain: float = 1) -> Sighting:
+    CALLS["observe"] += 1
+    return Sighting(gain * float(image.mean()), image[0].copy())
+
+
+class Verdict(NamedTuple):
+    deviation: float
+    hindsight: bool
+
+
+class Worst(NamedTuple):
+    worst: float
+
+
+@node("toy.judge")
+class Judge:
+    """How far the level is from the mean of those that it has learned."""
+
+    memory: Memory
+    _worst: float = field(default=0, init=False)
+
+    def __call__(self, sighting: Sighting) -> Verdict:
+        sums = self.memory.array("sums", (2,))
+        if not self.memory.frozen:
+            sums += (sighting.level, 1)
+        deviation = sighting.level - float(sums[0] / max(sums[1], 1))
+        self._worst = max(self._worst, abs(deviation))
+        return Verdict(deviation, self.memory.hindsight)
+
+    def end_input(self) -> Worst:
+        return Worst(self._worst)
+
+
+class Closed(NamedTuple):
+    closed: Visits
+
+
+class Activity(NamedTuple):
+    activity: Visits
+    doubts: Caveats
+
+
+@node("toy.visits")
+class EverySecond:
+    """A visit for each second, and a caveat if there are under two."""
+
+    _second: int = field(default=0, init=False)
+    _visits: list = field(default_factory=list, init=False)
+
+    def __call__(self, clock: Clock) -> Closed:
+        closed = [self._visit()] if clock.time >= self._second + 1 else []
+        self._second += len(closed)
+        self._visits += [] if clock.live else closed
+        return Closed(closed)
+
+    def end_input(self) -> Activity:
+        doubts = [] if self._second else ["It is too short to judge."]
+        return Activity([self._visit(), *self._visits], doubts)
+
+    def _visit(self):
+        start, crop = self._second, thumbnail(frames(90)[0], (0, 0, 1, 1), 32)
+        path = ((start, (0, 0.5, 0.25, 1)), (start + 1, (0.25, 0.25, 0.5, 0.75)))
+        return Visit(start + 1, start, start + 1, 0.5, path, "person", crop)
 
 
 def graph(outputs, **nodes):

@@ -58,11 +58,11 @@ def run(
     profile: Annotated[bool, Option("--profile", help="Print the time of each node.")] = False,
 ) -> None:
     """Run a graph on pictures or videos, and write its outputs and a report."""
+    from tectum import running
     from tectum.cli.terminal import print_outcome, print_profile, watching
-    from tectum.runner import batch
 
     with watching() as watcher:
-        outcome = batch.run(
+        outcome = running.run(
             graph,
             inputs,
             out,

@@ -40,6 +40,8 @@ class _Bar(Watcher):
         self.advance(item, 1)
         if record.status != "ok":
             print(f"{record.traceback}{record.status}: {record.message}", file=sys.stderr)
+        for caveat in record.caveats:
+            print(f"warning: {Path(record.path).name}: {caveat}", file=sys.stderr)
 
 
 @contextmanager
@@ -92,7 +94,8 @@ def print_outcome(records: Sequence[Record], report: Path) -> None:
     if dropped := sum(record.dropped for record in records):
         parts.append(f"{dropped} frames dropped to keep up")
     events = [(event, record) for record in records for event in record.events]
-    print(f"Inputs: {', '.join(parts)}." + (f" Events: {len(events)}." if events else ""))
+    totals = {"Events": len(events), "Visits": sum(record.visits for record in records)}
+    print(f"Inputs: {', '.join(parts)}.", *(f"{noun}: {n}." for noun, n in totals.items() if n))
     best = sorted(events, key=lambda pair: -pair[0]["score"])[:5]
     print_table([(f"  {r.name}", timecode(e["start"]), "; ".join(e["reasons"])) for e, r in best])
     print(f"Report: {report}")

@@ -17,10 +17,10 @@ from tectum.graph.registry import registry
 from tectum.graph.resolve import resolve
 from tectum.graph.scheduler import Scheduler
 from tectum.runner.delivery import deliver
-from tectum.runner.session import is_video_graph
+from tectum.runner.feeding import is_video_graph
 from tectum.values.arrays import Size
 from tectum.values.scores import Score
-from tectum.values.temporal import Clock
+from tectum.values.temporal import OCCURRENCES, Clock
 from tectum.values.truth import Truth
 
 #: Variant index -> metric -> score.
@@ -136,7 +136,7 @@ class Scorer:
 
     def _value(self, feed: Feed, values: Mapping[str, Any], size: Size) -> Any:
         name, video_graph = self._marking.inputs[feed.name]
-        value = values.get(name, () if feed.kind.name == "Events" else None)
+        value = values.get(name, () if feed.kind.name in OCCURRENCES else None)
         if isinstance(value, np.ndarray):
             return deliver(feed.kind, value, size, video_graph=video_graph)
         return value

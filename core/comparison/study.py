@@ -22,11 +22,13 @@ from tectum.graph.resolve import GraphLike, resolve
 from tectum.graph.yaml_file import dump_yaml
 from tectum.media.inputs import Input, find_inputs
 from tectum.runner.batch import Watcher, crashed, write_manifest
+from tectum.runner.feeding import is_video_graph, takes_truth, timing_of
 from tectum.runner.folder import OutputFolder
-from tectum.runner.job import Task, check_feedable
+from tectum.runner.job import check_feedable
+from tectum.runner.keeping import check_keepable, open_store
 from tectum.runner.loading import Paths, as_list, check_rate, load_plugins
 from tectum.runner.scene import Scene
-from tectum.runner.session import is_video_graph, takes_truth, timing_of
+from tectum.runner.source import Task
 from tectum.runner.workers import spread
 from tectum.truth.answers import Answer, Label, Missing, Ranges
 from tectum.truth.matching import TruthSource
@@ -61,6 +63,7 @@ def compare(
     variants = make_variants(graph, settings or {}, vary or {}, others)
     for variant in variants:
         check_feedable(variant.graph)
+        check_keepable(variant.graph)
     source = None if truth is None else TruthSource(Path(truth))
     tests, lessons = _tasks(variants, source, inputs, train)
     fixations = _all_fixations(tests)
@@ -85,7 +88,8 @@ def compare(
         ]
         folder.protect(read, ["variants", "scores", "per_input", "differences", "costs"])
         joint = [(lane, Scene(lane) if lessons else None) for lane in lanes(variants)]
-        trial = Trial(variants, joint, marking, folder.staging, fps, fixations)
+        store = None if out is None else open_store(folder, [g for g, _ in joint], timed=True)
+        trial = Trial(variants, joint, marking, folder.staging, store, fps, fixations)
         stack.enter_context(folder.held())
         watcher.start([task.input for task in lessons])
         for task in lessons:

@@ -1,12 +1,10 @@
 """The work on one input: play it through every variant, and score them."""
 
-import copy
-from collections import ChainMap
-from collections.abc import Generator, Iterator
-from contextlib import ExitStack, closing
+from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import repeat, tee, zip_longest
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -18,11 +16,13 @@ from tectum.comparison.scoring import Marking, Scorer, Scores
 from tectum.comparison.variants import Variant
 from tectum.errors import InputError, UsageError
 from tectum.graph.flat import FlatGraph
-from tectum.media.footage import Footage
 from tectum.runner.folder import Record
-from tectum.runner.job import Progress, Task, complete, failed, tell_progress
+from tectum.runner.job import complete, failed
+from tectum.runner.playback import Playback, Progress
 from tectum.runner.scene import Scene
 from tectum.runner.session import Moment, Session
+from tectum.runner.source import Task
+from tectum.store.folder import Store
 from tectum.values.truth import Truth
 
 
@@ -42,6 +42,7 @@ class Trial:
     lanes: list[tuple[FlatGraph, Scene | None]]
     marking: Marking | None
     staging: Path
+    store: Store | None
     fps: float | None
     #: Every input's fixations, and the name of the input that each is from, for shuffled AUC.
     fixations: tuple[NDArray[np.float64], NDArray[Any]] | None = None
@@ -60,24 +61,23 @@ class Trial:
     def learn(self, task: Task, progress: Progress) -> Record:
         """A failed input here would leave the variants half trained, so it stops the run."""
         record = Record(str(task.input), task.input.name)
+        for session in self.sessions:
+            session.stopwatch.reset()
         try:
-            with closing(task.input.open(self.fps)) as footage:
-                for session in self.sessions:
-                    session.begin({})
-                for _ in self._play(footage, task.truth(footage) if task.truth else None, progress):
-                    pass
+            with Playback(task.open(self.fps), self.sessions, self.store, progress) as playback:
+                deque(playback.play(*({} for _ in self.sessions)), maxlen=0)
         except Exception as error:
             failed(record, error)
             raise UsageError(f"{record.traceback}training failed: {record.message}") from error
         for session in self.sessions:
             session.keep()
-        complete(record, footage)
+        complete(record, playback.footage)
         return record
 
     def freeze(self) -> None:
         for session in self.sessions:
             session.begin({})
-            session.scheduler.end_run()
+            session.end_run()
             session.keep()
             if session.scene:
                 session.scene.frozen = True
@@ -85,20 +85,21 @@ class Trial:
     def do(self, task: Task, progress: Progress) -> Result:
         result = Result(Record(str(task.input), task.input.name))
         try:
-            with closing(task.input.open(self.fps)) as footage:
-                self._score(task, footage, result, progress)
+            source = task._replace(truth=None).open(self.fps)  # no variant may see the answers
+            with Playback(source, self.sessions, self.store, progress) as playback:
+                self._score(task, playback, result)
         except UsageError:
             raise
         except Exception as error:
             return Result(failed(result.record, error))
-        complete(result.record, footage)
+        complete(result.record, playback.footage)
         return result
 
-    def _score(self, task: Task, footage: Footage, result: Result, progress: Progress) -> None:
+    def _score(self, task: Task, playback: Playback, result: Result) -> None:
+        footage = playback.footage
         truths = task.truth(footage) if task.truth else repeat(Truth())
         for session in self.sessions:
-            session.begin(session.graph.outputs)
-            session.scheduler.stopwatch.reset()
+            session.stopwatch.reset()
         if self.scorer:
             self.scorer.begin()
         onlooker = Onlooker(self.variants, footage.size, footage.rate)
@@ -108,7 +109,7 @@ class Trial:
             else self.fixations[0][self.fixations[1] != task.input.name]
         )
         place = -1
-        for clock, values, frame in self._play(footage, None, progress):
+        for clock, values, frame in self._moments(playback):
             while place < clock.frame:
                 truth, place = next(truths), place + 1
             if self.scorer:
@@ -121,35 +122,19 @@ class Trial:
                 raise InputError("no metric fits both its truth and the outputs of these graphs")
         self._cost(result, footage.count)
 
-    def _play(
-        self, footage: Footage, truths: Iterator[Truth] | None, progress: Progress
-    ) -> Generator[Moment, None, None]:
-        """All lanes in step. The last moment has the end-of-input values too."""
-        count = len(self.sessions)
-        views: list[Any] = [footage] if count == 1 else [copy.copy(footage) for _ in range(count)]
-        for view, frames in zip(
-            views, tee(footage.frames(), count) if count > 1 else (), strict=False
-        ):
-            view.frames, view.close = frames.__iter__, lambda: None
-        lane_truths = tee(truths, count) if truths and count > 1 else [truths] * count
-        with ExitStack() as stack:
-            plays = [
-                stack.enter_context(closing(session.play(view, own, overlap=count == 1)))
-                for session, view, own in zip(self.sessions, views, lane_truths, strict=True)
-            ]
-            last = None
-            for moments in zip_longest(*plays):
-                if last:
-                    yield last
-                last = moments[0]._replace(values=dict(ChainMap(*(m.values for m in moments))))
-                tell_progress(progress, footage, last.clock)
-        assert last is not None
-        yield last._replace(values=dict(ChainMap(last.values, *(s.results for s in self.sessions))))
+    def _moments(self, playback: Playback) -> Iterator[Moment]:
+        """The last moment has the end-of-input values too."""
+        moments = playback.play(*(session.graph.outputs for session in self.sessions))
+        last = next(moments)
+        for moment in moments:
+            yield last
+            last = moment
+        yield last._replace(values=playback.results | last.values)
 
     def _cost(self, result: Result, frames: int) -> None:
         """A shared stage counts in full for each variant, as it would in a lone run."""
         for session in self.sessions:
-            watch, plan = session.scheduler.stopwatch, session.plan
+            watch, plan = session.stopwatch, session.plan
             result.cold = frames == 1 and bool(watch.startup)
             for variant in self.variants:
                 wires = [

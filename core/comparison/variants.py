@@ -11,7 +11,7 @@ from typing import Any
 from tectum.errors import UsageError
 from tectum.graph.flat import FlatGraph, Wire
 from tectum.graph.resolve import GraphLike, resolve
-from tectum.runner.session import is_video_graph, timing_of
+from tectum.runner.feeding import is_video_graph, timing_of
 
 MAX_VARIANTS = 256
 GRAPH = "GRAPH"  # as a key to vary: the graph itself
@@ -83,6 +83,7 @@ def lanes(variants: Sequence[Variant]) -> list[FlatGraph]:
             wires = {port: _within(prefix, wire) for port, wire in node.wires.items()}
             graph.nodes[prefix + node.path] = replace(node, path=prefix + node.path, wires=wires)
         graph.outputs |= {prefix + n: _within(prefix, w) for n, w in variant.graph.outputs.items()}
+        graph.keep |= {prefix + n: _within(prefix, w) for n, w in variant.graph.keep.items()}
     return list(joint.values())
 
 

@@ -48,6 +48,10 @@ class Graph(dict[str, Any]):
     def output(self, **sources: str) -> None:
         self.setdefault("outputs", {}).update(sources)
 
+    def keep(self, **sources: str | None) -> None:
+        """Name wires whose values are stored. None removes one of the graph that is extended."""
+        self.setdefault("keep", {}).update(sources)
+
     def save(self, path: str | PathLike[str]) -> None:
         """Check the graph, and write it as YAML."""
         resolve(self)

@@ -30,6 +30,8 @@ class Member:
     #: Wires made for an earlier `use`. Those that the new one has no port for are dropped.
     inherited: set[str] = field(default_factory=set)
     malformed: bool = False
+    #: A setting has changed its type.
+    swapped: bool = False
 
     def swap(self, use: Located) -> None:
         if self.use is not None and self.use.value != use.value:
@@ -46,6 +48,9 @@ class Declaration:
     nodes: dict[str, Member] = field(default_factory=dict)
     outputs: dict[str, Located] = field(default_factory=dict)
     report: dict[str, Located] = field(default_factory=dict)
+    keep: dict[str, Located] = field(default_factory=dict)
+    #: The entries of `keep` that come from the graph that it extends.
+    inherited_keep: set[str] = field(default_factory=set)
 
 
 def is_file_name(name: str) -> bool:
@@ -88,6 +93,12 @@ def declare(
         message = f"this Tectum reads graph files of version {FORMAT_VERSION}"
         problems.add(locate("version"), f"{message}, not {data['version']!r}.")
         return None
+    if not (chain and registry.is_built_in(chain[-1])):
+        try:
+            data = registry.upgrade_graph(data)
+        except UsageError as error:
+            problems.add(locate(), str(error))
+            return None
     spec, malformed = _validate(data, locate, problems)
     graph: Declaration | None = Declaration(name, locate())
     if spec.extends is not None:
@@ -101,7 +112,8 @@ def declare(
         _merge(graph.nodes, key, changes, locate, "nodes")
     for section, key in malformed:
         getattr(graph, section).setdefault(key, Member(locate(section, key))).malformed = True
-    for section in ("outputs", "report"):
+    graph.inherited_keep = graph.keep.keys() - spec.keep.keys()
+    for section in ("outputs", "report", "keep"):
         for key, source in getattr(spec, section).items():
             _put(getattr(graph, section), key, source, locate(section, key))
     return graph

@@ -164,6 +164,7 @@ def _apply(name: str, member: Member, settings: list[Setting]) -> list[Setting]:
         elif matches and setting.swaps:
             if member.use is None or member.use.value != setting.given.value:
                 inner = [earlier for earlier in inner if earlier.key[0].startswith("*")]
+                member.swapped = True
             member.swap(setting.given)
             setting.hits.append(name)
         elif matches:

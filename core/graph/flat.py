@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
 
+import networkx as nx
 from pydantic_core import to_jsonable_python
 
 from tectum.graph.kinds import Kind
@@ -67,6 +68,7 @@ class FlatGraph:
     nodes: dict[str, FlatNode] = field(default_factory=dict)
     outputs: dict[str, Wire] = field(default_factory=dict)
     report: dict[str, Wire] = field(default_factory=dict)
+    keep: dict[str, Wire] = field(default_factory=dict)
 
     def kind(self, wire: Wire) -> Kind:
         return self.nodes[wire.node].type.contract.outputs[wire.output]
@@ -77,6 +79,20 @@ class FlatGraph:
     def stages(self) -> Iterator[FlatNode]:
         """The nodes that a user wrote."""
         return (n for n in self.nodes.values() if not isinstance(n.type, InputType | GatherType))
+
+    def observing(self) -> set[str]:
+        """The nodes that give the kept wires, and all that feed those."""
+        return self._reach({wire.node for wire in self.keep.values()}, downstream=False)
+
+    def judging(self) -> set[str]:
+        """The nodes downstream of the kept wires."""
+        kept = {(wire.node, wire.output) for wire in self.keep.values()}
+        takers = {
+            node.path
+            for node in self.nodes.values()
+            if any((wire.node, wire.output) in kept for wire in node.wires.values())
+        }
+        return self._reach(takers, downstream=True) - self.observing()
 
     def to_data(self) -> dict[str, Any]:
         """The contents of a graph file that stands alone and gives the same results."""
@@ -95,7 +111,19 @@ class FlatGraph:
             "outputs": {n.replace(".", "_"): self._named(w) for n, w in self.outputs.items()},
             "report": {name: self._named(wire) for name, wire in self.report.items()},
         }
+        if self.keep:
+            data["keep"] = {saved_name(name): self._named(wire) for name, wire in self.keep.items()}
         return dict(to_jsonable_python(data, fallback=str))
+
+    def _reach(self, paths: set[str], *, downstream: bool) -> set[str]:
+        """These nodes, and all that lie on one side of them. Feedback counts as a wire."""
+        if not paths:
+            return set()
+        links: nx.DiGraph[str] = nx.DiGraph()
+        links.add_nodes_from(self.nodes)
+        links.add_edges_from((w.node, p) for p, n in self.nodes.items() for w in n.wires.values())
+        layers = nx.bfs_layers(links if downstream else links.reverse(), list(paths))
+        return {path for layer in layers for path in layer}
 
     def _named(self, wire: Wire) -> Any:
         """Outside a node's wiring, gathered wires go by the name of the port that takes them."""

@@ -1,10 +1,12 @@
 """The hooks that a plugin module may implement, with `@tectum.hook`."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 import pluggy
+
+from tectum.graph.memory import StoredMemory
 
 hook = pluggy.HookimplMarker("tectum")
 _spec = pluggy.HookspecMarker("tectum")
@@ -29,3 +31,22 @@ def tectum_graphs() -> Iterable[Path]:
 def tectum_writers() -> Iterable[Any]:
     """`tectum.Writer` objects, which say how the plugin's value types are saved."""
     return ()
+
+
+@_spec
+def tectum_upgrade_graph(data: dict[str, Any]) -> dict[str, Any] | None:
+    """A graph's data rewritten for today's nodes, or None if it needs no change.
+
+    `data` is a copy of a graph file or dict as it was written, before any check, so it may be
+    malformed. Built-in graphs are not passed. Raise `tectum.UsageError` to refuse a graph.
+    """
+    return None
+
+
+@_spec
+def tectum_upgrade_memory(stored: StoredMemory, wanted: Mapping[str, str]) -> StoredMemory | None:
+    """A memory converted for today's nodes, or None if this plugin cannot do that.
+
+    It is called when `stored.nodes` is not `wanted`: the graph's learners, from path to type.
+    """
+    return None

@@ -1,5 +1,6 @@
 """What a stateful node has learned."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,12 @@ from tectum.errors import MemoryFileError
 class Memory(dict[str, NDArray[Any]]):
     """Named arrays that outlive an input. A node gets one by declaring a field of this type.
 
-    While `frozen` is set, the node must not learn.
+    While `frozen` is set, the node must not learn. `hindsight` is set, along with `frozen`, if
+    the memory has just learned the very input that is now played again.
     """
 
     frozen: bool = False
+    hindsight: bool = False
 
     def array(
         self, name: str, shape: tuple[int, ...], dtype: DTypeLike = np.float64, fill: float = 0
@@ -36,6 +39,21 @@ class Memory(dict[str, NDArray[Any]]):
         copy = Memory({n: v if _is_read_only(v) else np.array(v) for n, v in self.items()})
         copy.frozen = frozen
         return copy
+
+    def in_hindsight(self) -> "Memory":
+        copy = self.clone(frozen=True)
+        copy.hindsight = True
+        return copy
+
+
+@dataclass
+class StoredMemory:
+    """The contents of a memory file, by node path."""
+
+    #: The name of each node's type.
+    nodes: dict[str, str]
+    #: Each node's named arrays.
+    arrays: dict[str, dict[str, NDArray[Any]]]
 
 
 def _is_read_only(value: Any) -> bool:

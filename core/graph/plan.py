@@ -1,7 +1,8 @@
 """Compiles a flat graph into steps that read and write numbered slots."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 import networkx as nx
@@ -30,6 +31,10 @@ class Step:
     #: Argument position -> the step that makes its value, if the node asks.
     lazy: "dict[int, Step]" = field(default_factory=dict)
     feedback: "list[Feedback]" = field(default_factory=list)
+
+    def reads(self) -> set[int]:
+        """The slots of the values that it takes, now or a frame later."""
+        return {*self.arguments, *(link.source.slot for link in self.feedback)}
 
 
 @dataclass(frozen=True)
@@ -63,10 +68,19 @@ class Plan:
         self.size = NOTHING + 1
         self._taps: dict[tuple[str, str], Tap] = {}
         order = [flat.nodes[path] for path in nx.topological_sort(dependencies(flat))]
-        calls = [self._add(twins) for twins in _identical(order)]
+        #: The paths of the nodes downstream of the kept wires.
+        self.judging = flat.judging()
+        calls = [self._add(twins) for twins in _identical(order, self.judging)]
         problems = Problems()
         for step in calls:
             self._wire(step, problems)
+        for name, wire in flat.keep.items():
+            if self.tap(wire).step.rhythm > Rhythm.FRAME:
+                message = f'"{name}" cannot be kept: a kept wire has a value at each frame.'
+                problems.add(flat.nodes[wire.node].where, message)
+        taps = {tap.slot: tap for tap in map(self.tap, flat.keep.values())}
+        #: The kept wires. A constant needs no storing, nor does what the runner supplies.
+        self.kept = [t for t in taps.values() if t.step.rhythm and not t.kind.supplied]
         problems.raise_if_any()
 
     def tap(self, wire: Wire) -> Tap:
@@ -85,14 +99,18 @@ class Plan:
             s for s in self.steps if s.node.type.contract.memory and s.method.name == "__call__"
         ]
 
-    def needed(self, roots: Iterable[Step], *, lazily: bool = True) -> list[Step]:
-        """The steps that the roots need, in order; without `lazily`, only those sure to run."""
+    def needed(
+        self, roots: Iterable[Step], *, lazily: bool = True, given: Collection[int] = ()
+    ) -> list[Step]:
+        """The steps that the roots need, in order; without `lazily`, only those sure to run.
+
+        The values in the slots `given` come from elsewhere, so nothing is needed to make them.
+        """
         found, waiting = set(), list(roots)
         while waiting:
             if (step := waiting.pop()) not in found:
                 found.add(step)
-                waiting += [*step.needs, *(link.source.step for link in step.feedback)]
-                waiting += [s for s in step.lazy.values() if lazily or s.rhythm != step.rhythm]
+                waiting += _sources(step, lazily, given)
         return [step for step in self.steps if step in found]
 
     def _add(self, twins: list[FlatNode]) -> Step:
@@ -134,6 +152,16 @@ class Plan:
                 step.needs.append(source.step)
 
 
+def _sources(step: Step, lazily: bool, given: Collection[int]) -> Iterator[Step]:
+    sources = [*step.needs, *(link.source.step for link in step.feedback)]
+    sources += [s for s in step.lazy.values() if lazily or s.rhythm != step.rhythm]
+    if not given:
+        return iter(sources)
+    missing = step.reads().difference(given)
+    earlier_methods = (s for s in step.needs if s.node is step.node)
+    return chain(earlier_methods, (s for s in sources if not missing.isdisjoint(s.outputs)))
+
+
 def _comparable(value: Any) -> Hashable:
     """A default of 2 and a given 2.0 are the same parameter."""
     if isinstance(value, dict):
@@ -143,11 +171,11 @@ def _comparable(value: Any) -> Hashable:
     return value if isinstance(value, Hashable) else id(value)
 
 
-def _identical(order: list[FlatNode]) -> list[list[FlatNode]]:
+def _identical(order: list[FlatNode], judging: set[str]) -> list[list[FlatNode]]:
     """Group nodes with the same type, parameters and ancestry, keeping their order.
 
     Feedback makes ancestry circular, so all feedback starts as alike, and groups are split until
-    none splits further.
+    none splits further. A learner that judges in hindsight differs from one that does not.
     """
     before = dict.fromkeys((node.path for node in order), 0)
     while True:
@@ -159,7 +187,8 @@ def _identical(order: list[FlatNode]) -> list[list[FlatNode]]:
                 for port, wire in sorted(node.wires.items())
             )
             name = node.path.rpartition("|")[2] if isinstance(node.type, InputType) else ""
-            key = (node.type.name, name, _comparable(node.parameters), sources)
+            hindsight = bool(node.type.contract.memory) and node.path in judging
+            key = (node.type.name, name, _comparable(node.parameters), sources, hindsight)
             now[node.path] = numbers.setdefault(key, len(numbers))
         if now == before:
             break

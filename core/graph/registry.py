@@ -1,10 +1,11 @@
 """Finds nodes, graphs and writers by name, importing only the plugins that are asked for."""
 
+import copy
 import hashlib
 import importlib.util
 import sys
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property, partial
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -15,6 +16,7 @@ import pluggy
 
 from tectum.errors import UsageError, hint
 from tectum.graph import hooks
+from tectum.graph.memory import StoredMemory
 from tectum.graph.nodes import DEFINED, NodeType
 
 T = TypeVar("T")
@@ -106,6 +108,23 @@ class Registry:
         """The writers of the plugins in use: a type's writer comes with the nodes that give it."""
         return [writer for writer, _ in self._call("tectum_writers")]
 
+    def is_built_in(self, graph_file: Path) -> bool:
+        return not self._built_in_folders.isdisjoint(graph_file.resolve().parents)
+
+    def upgrade_graph(self, data: Mapping[str, Any]) -> dict[str, Any]:
+        nodes = data.get("nodes")
+        entries = nodes.values() if isinstance(nodes, Mapping) else ()
+        types = [str(entry.get("use")) for entry in entries if isinstance(entry, Mapping)]
+        return self._upgrade("tectum_upgrade_graph", types, dict(data))
+
+    def upgrade_memory(self, stored: StoredMemory, wanted: Mapping[str, str]) -> StoredMemory:
+        return self._upgrade("tectum_upgrade_memory", stored.nodes.values(), stored, dict(wanted))
+
+    @cached_property
+    def _built_in_folders(self) -> set[Path]:
+        self._load(lambda plugin: plugin.namespace == "graphs")
+        return {offer.item.resolve().parent for offer in self._graphs() if offer.origin == BUILT_IN}
+
     def _find(
         self, what: str, name: str, namespace: str, offers: Callable[[], Iterable[Offer[T]]]
     ) -> T:
@@ -147,20 +166,40 @@ class Registry:
     def _graphs(self) -> Iterator[Offer[Path]]:
         return (Offer(Path(p).stem, Path(p), origin) for p, origin in self._call("tectum_graphs"))
 
-    def _call(self, name: str) -> Iterator[tuple[Any, str]]:
-        """Each implementation is called on its own, so that a result has an origin."""
+    def _implementations(self, name: str) -> list[tuple[Callable[..., Any], str]]:
+        """Those of a hook in the plugins loaded so far, each with its origin."""
         registered = getattr(self._manager.hook, name).get_hookimpls()
-        calls = [(one.function, self._origins[one.plugin]) for one in registered]
-        calls += [
+        return [(one.function, self._origins[one.plugin]) for one in registered] + [
             (getattr(module, name), f"module {module.__name__}")
             for module in self._loose()
             if hasattr(getattr(module, name, None), "tectum_impl")
         ]
-        for function, origin in calls:
+
+    def _call(self, name: str) -> Iterator[tuple[Any, str]]:
+        """Each implementation is called on its own, so that a result has an origin."""
+        for function, origin in self._implementations(name):
             try:
                 yield from [(item, origin) for item in function()]
             except Exception as error:
                 self._report(origin, error)
+
+    def _upgrade(self, name: str, types: Iterable[str], old: T, *more: Any) -> T:
+        """Pass `old` through each plugin in turn, once those that provide `types` are loaded."""
+        namespaces = {"graphs", *(node_type.partition(".")[0] for node_type in types)}
+        self._load(lambda plugin: plugin.namespace in namespaces)
+        for function, origin in self._implementations(name):
+            try:
+                new = function(copy.deepcopy(old), *more)
+                if not isinstance(new, type(old) | None):
+                    raise TypeError(f"it gave {type(new).__name__}")
+            except UsageError:
+                raise
+            except Exception as error:  # the usual checks go on to say what is wrong with `old`
+                why = f"{type(error).__name__}: {error}"
+                warnings.warn(f"{name} of {origin} failed: {why}", stacklevel=1)
+            else:
+                old = old if new is None else new
+        return old
 
     def _load(self, wanted: Callable[[Installed], bool]) -> None:
         for plugin in [plugin for plugin in self._waiting if wanted(plugin)]:

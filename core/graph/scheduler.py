@@ -1,14 +1,13 @@
 """Runs a plan, frame by frame."""
 
 import copy
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import partial
 from operator import itemgetter
 from typing import Any
 
 from tectum.errors import TectumError
 from tectum.graph.flat import InputType
-from tectum.graph.kinds import Kind
 from tectum.graph.memory import Memory
 from tectum.graph.nodes import Method, Rhythm
 from tectum.graph.plan import Feed, Plan, Step, Tap
@@ -32,13 +31,11 @@ class _Call:
 class Scheduler:
     """For each input: `begin`, `step` at every frame, `end_input`. Last of all, `end_run`."""
 
-    def __init__(self, plan: Plan, *, profile: bool = False) -> None:
+    def __init__(self, plan: Plan, *, stopwatch: Stopwatch | None = None) -> None:
         self.plan = plan
         #: The inputs that the wanted outputs need.
         self.feeds: list[Feed] = []
-        #: The type of each wanted output.
-        self.kinds: dict[str, Kind] = {}
-        self.stopwatch, self._profile = Stopwatch(), profile
+        self._stopwatch = stopwatch
         self._constants: dict[Step, list[Any]] = {}
         self._instances: dict[str, Any] = {}
         self._slots: list[Any] = [None] * plan.size
@@ -49,26 +46,31 @@ class Scheduler:
         self._tick = 0
 
     def begin(
-        self, wanted: Mapping[str, Tap], memories: Mapping[str, Memory] | None = None
+        self,
+        wanted: Mapping[str, Tap],
+        memories: Mapping[str, Memory] | None = None,
+        *,
+        also: Iterable[Tap] = (),
+        given: Collection[int] = (),
     ) -> None:
         """Start an input. Nodes start afresh, with the memories given here, by node path.
 
-        A node whose memory is learning runs even if no wanted output needs it.
+        A node whose memory is learning runs even if no wanted output needs it. The values of
+        `also` are made too, for `read`. Those in the slots `given` are fed at each step, not made.
         """
         memories = memories or {}
-        roots = [tap.step for tap in wanted.values()]
-        used = set(self.plan.needed(roots))
+        roots = [tap.step for tap in (*wanted.values(), *also) if tap.slot not in given]
+        used = set(self.plan.needed(roots, given=given))
         learning = {path for path, memory in memories.items() if not memory.frozen}
         roots += [s for s in self.plan.learners() if s.node.path in learning and s not in used]
-        eager = set(self.plan.needed(roots, lazily=False))
-        used = set(self.plan.needed(roots))
+        eager = set(self.plan.needed(roots, lazily=False, given=given))
+        used = set(self.plan.needed(roots, given=given))
         # A node that runs is also ended, if it is learning or its ending gives nothing.
         running = {step.node.path for step in used}
         endings = (s for s in self.plan.steps if s.node.path in learning or not s.method.outputs)
         used |= {step for step in endings if step.node.path in running}
         steps = [step for step in self.plan.steps if step in used]
         self.feeds = self.plan.feeds(steps)
-        self.kinds = {name: tap.kind for name, tap in wanted.items()}
 
         del self._slots[self.plan.size :]  # the rest stay, for end-of-run nodes to read
         self._calls = {}
@@ -101,6 +103,10 @@ class Scheduler:
         if self._loops:
             self._feed_back()
         return {name: slots[slot] for name, slot in self._taps[Rhythm.FRAME]}
+
+    def read(self, taps: Iterable[Tap]) -> list[Any]:
+        """The values that the last step left."""
+        return [self._slots[tap.slot] for tap in taps]
 
     def end_input(self) -> dict[str, Any]:
         return self._end(Rhythm.INPUT)
@@ -158,7 +164,7 @@ class Scheduler:
             self._slots.append(partial(self._pull, source, arguments[position]))
             arguments[position] = len(self._slots) - 1
         call = _Call(step, function, arguments)
-        steady = partial(self.stopwatch.time, node.path, function) if self._profile else function
+        steady = partial(self._stopwatch.time, node.path, function) if self._stopwatch else function
 
         def first(*values: Any) -> Any:
             call.function = steady

@@ -37,4 +37,5 @@ class GraphSpec(BaseModel):
     inputs: dict[Name, str | InputSpec | None] = {}
     nodes: dict[NodeName, NodeSpec | None] = {}
     outputs: dict[Name, str | None] = Field({}, description="What a run gives and writes.")
+    keep: dict[NodeName, str | None] = Field({}, description="Wires to store, and to judge from.")
     report: dict[str, str | None] = Field({}, description="More for the report, by caption.")

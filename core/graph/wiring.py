@@ -23,6 +23,8 @@ class Wiring:
         self.root, self.problems = root, problems
         self.flat = FlatGraph(root.graph.name, root.graph.about)
         self._following: set[tuple[str, str]] = set()
+        #: The nodes that are off, and whose first source is taken in place of their output.
+        self._passed_on: set[str] = set()
         self._collect(root)
 
     def connect(self) -> FlatGraph:
@@ -34,15 +36,18 @@ class Wiring:
             # A swap may remove what an inherited caption shows; that is no mistake of the user's.
             if wire := self.wire(given, quiet=self._swapped(given)):
                 self.flat.report[caption] = wire
+        self._keep(self.root)
         if not self.root.graph.outputs:
             self.problems.add(self.root.graph.where, "the graph has no outputs.")
         self._check_cycles()
         return self.flat
 
-    def wire(self, given: Located, *, quiet: bool = False) -> Wire | None:
-        """The wire that a source in the outermost graph names."""
+    def wire(
+        self, given: Located, *, quiet: bool = False, scope: Scope | None = None
+    ) -> Wire | None:
+        """The wire that a source names, by default in the outermost graph."""
         try:
-            wire = self._resolve(self.root, given)
+            wire = self._resolve(scope or self.root, given)
             if wire.previous:
                 raise _UnresolvedError("previous() can only feed a port.")
         except _UnresolvedError as error:
@@ -50,6 +55,27 @@ class Wiring:
                 self.problems.add(given.where, str(error))
             return None
         return wire
+
+    def _keep(self, scope: Scope) -> None:
+        """An entry that a variant has left missing or unused is dropped without complaint."""
+        for name, given in scope.graph.keep.items():
+            source = given.value.partition(".")[0]
+            member = scope.graph.nodes.get(source)
+            optional = name in scope.graph.inherited_keep or bool(member and member.swapped)
+            optional |= source in scope.off
+            if source in scope.off and scope.prefix + source not in self._passed_on:
+                continue
+            wire = self.wire(given, quiet=optional, scope=scope)
+            if wire and (self._is_read(wire) or not optional):
+                self.flat.keep[scope.prefix + name] = wire
+        for inner in scope.members.values():
+            if isinstance(inner, Scope):
+                self._keep(inner)
+
+    def _is_read(self, wire: Wire) -> bool:
+        ports = (own for node in self.flat.nodes.values() for own in node.wires.values())
+        read = (*ports, *self.flat.outputs.values(), *self.flat.report.values())
+        return any(own._replace(previous=False) == wire for own in read)
 
     def _swapped(self, given: Located) -> bool:
         name = given.value.partition(".")[0]
@@ -182,6 +208,7 @@ class Wiring:
             first = next(iter(graph.nodes[name].wires.values()), None)
             if first is None or not isinstance(first.value, str):
                 raise _UnresolvedError(f'"{name}" is off, and has no single source to pass on.')
+            self._passed_on.add(scope.prefix + name)
             return self._resolve(scope, first)
         if name in graph.inputs and scope.caller:
             return self._argument(scope, name, *scope.caller)

@@ -41,6 +41,10 @@ class Footage:
     def frames(self) -> Iterator[Frame]:
         raise NotImplementedError
 
+    def frames_near(self, time: float) -> Iterator[Frame]:
+        """The frames from about this time, or from earlier if the input cannot seek."""
+        return self.frames()
+
     def close(self) -> None:
         """Let go of the file. `frames` does so when it ends."""
 

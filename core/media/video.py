@@ -97,6 +97,9 @@ class Video(Footage):
         finally:
             self.close()
 
+    def frames_near(self, time: float) -> Iterator[Frame]:
+        return self.frames(time)
+
     def close(self) -> None:
         self._decoded = iter(())  # it refers back to this object, and holds frames
         self._container.close()

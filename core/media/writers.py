@@ -1,6 +1,7 @@
 """How each type of value is saved."""
 
 import json
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -19,9 +20,11 @@ from tectum.media.files import write_csv
 from tectum.values.arrays import Image, Map, Maps, Mask
 from tectum.values.geometry import Boxes, Tracks
 from tectum.values.regions import Regions
-from tectum.values.temporal import Clock, Curve, Events
+from tectum.values.temporal import Caveats, Clock, Curve, Events, Visits
 
 Series: TypeAlias = Iterable[tuple[Clock, Any]]
+
+_LIST_END = b"\n]\n"
 
 
 @dataclass(frozen=True)
@@ -129,8 +132,12 @@ def _boxes(path: Path, series: Series, info: InputInfo) -> None:
             file.writelines(_mot_lines(clock.frame, [-1] * len(found), found.boxes, found.scores))
 
 
-def _events(path: Path, series: Series, info: InputInfo) -> None:
-    write_list(path, [event.to_data() for _, events in series for event in events])
+def _occurrences(path: Path, series: Series, info: InputInfo) -> None:
+    write_list(path, [item.to_data() for _, items in series for item in items])
+
+
+def _caveats(path: Path, caveats: Caveats, info: InputInfo) -> None:
+    write_list(path, list(caveats))
 
 
 def _regions(path: Path, regions: Regions, info: InputInfo) -> None:
@@ -152,7 +159,18 @@ def _moving_regions(path: Path, series: Series, info: InputInfo) -> None:
 
 
 def write_list(path: Path, items: list[Any]) -> None:
-    path.write_text("[" + ",".join(f"\n {json.dumps(item)}" for item in items) + "\n]\n")
+    path.write_bytes(b"[" + b",".join(map(_list_line, items)) + _LIST_END)
+
+
+def append_to_list(path: Path, item: Any) -> None:
+    """Add to a file of `write_list` in one small write, which leaves it valid JSON."""
+    with path.open("r+b") as file:
+        is_empty = file.seek(-len(_LIST_END), os.SEEK_END) == len(b"[")
+        file.write((b"" if is_empty else b",") + _list_line(item) + _LIST_END)
+
+
+def _list_line(item: Any) -> bytes:
+    return f"\n {json.dumps(item)}".encode()
 
 
 BUILT_IN = [
@@ -166,5 +184,6 @@ BUILT_IN = [
     Writer(Curve, ".csv", _curve),
     Writer(Tracks, ".txt", _tracks, series=True),
     Writer(Boxes, ".txt", _boxes, series=True),
-    Writer(Events, ".json", _events, series=True),
+    *(Writer(kind, ".json", _occurrences, series=True) for kind in (Events, Visits)),
+    Writer(Caveats, ".json", _caveats),
 ]

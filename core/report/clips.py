@@ -11,10 +11,10 @@ from tectum.media.encoder import Encoder
 from tectum.media.files import atomic
 from tectum.media.footage import Footage, Frame
 from tectum.media.inputs import Input
+from tectum.media.pipes import ahead
 from tectum.media.video import Video
 from tectum.media.writers import write_picture
 from tectum.report.film import FILM_RATE, film_size
-from tectum.runner.pipes import ahead
 from tectum.values.painting import frame_box, write_label
 
 PADDING = 1.5  # seconds before and after
@@ -58,7 +58,7 @@ def write_clip(
 
 def cut_clip(item: Input, fps: float | None, event: dict[str, Any], path: Path) -> None:
     with closing(item.open(fps)) as footage:
-        frames = footage.frames(_span(event)[0]) if isinstance(footage, Video) else footage.frames()
+        frames = footage.frames_near(_span(event)[0])
         with closing(ahead(clip_frames(frames, event), 4)) as chosen:
             write_clip(path, footage, event, chosen)
 

@@ -8,19 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from tectum.media.footage import Footage, Frame
+from tectum.media.footage import Frame
+from tectum.media.pipes import Behind
 from tectum.media.writers import write_picture
 from tectum.report.film import FILM_RATE, FILM_SECONDS, Painter, is_drawable, write_film
-from tectum.runner.folder import REPORT_FOLDER, Record
-from tectum.runner.pipes import Behind
-from tectum.runner.session import Moment, Session
+from tectum.runner.folder import REPORT_FOLDER
+from tectum.runner.following import EXTRA, Playing
+from tectum.runner.session import Moment
 from tectum.values.arrays import Image, ImageOptions, resize, to_rgb, to_unit_range
 from tectum.values.painting import heat
 from tectum.values.temporal import Curve, Event
 
-PAGE_SIZE, TILE_SIZE = 480, 160  # longest sides
+TILE_SIZE = 160  # the longest side
 POINTS = 1500
-EXTRA = "report: "  # starts the names of values that only the report wants
 
 
 class Peaks:
@@ -44,22 +44,20 @@ class Peaks:
 
 
 class Digest:
-    def __init__(
-        self, session: Session, footage: Footage, stage: Path, record: Record, *, shown: bool
-    ) -> None:
-        self._session, self._footage, self._record, self._shown = session, footage, record, shown
-        self._stage, self._folder = stage, f"{REPORT_FOLDER}/{record.name}"
+    def __init__(self, playing: Playing) -> None:
+        self._playing = playing
+        self._session = playing.session
+        self._footage = playing.footage
+        self._record = playing.record
+        self._folder = f"{REPORT_FOLDER}/{playing.record.name}"
         self._first: Frame | None = None
         self._peaks: dict[str, Peaks] = {}
         self._events: list[Event] = []
         self._alerts: list[str] = []
         self._filmed: list[str] = []
         self._film: Behind[Moment] | None = None
-        self._film_due, self._count = 0.0, 0
-
-    def picture(self, side: int = PAGE_SIZE) -> Image:
-        assert self._first is not None
-        return self._first.render(ImageOptions(size=side).fit(self._footage.size), False)
+        self._film_due = 0.0
+        self._count = 0
 
     def add(self, moment: Moment) -> None:
         if self._first is None:
@@ -76,7 +74,7 @@ class Digest:
 
     def finish(self, values: Mapping[str, Any]) -> None:
         """`values` are those of the last frame and of the end of the input."""
-        kinds, page = self._session.scheduler.kinds, self._record.page
+        kinds, page = self._session.kinds, self._record.page
         if not self._footage.live:
             for name in (
                 n for n in self._session.graph.outputs if n in values and n not in self._alerts
@@ -85,10 +83,10 @@ class Digest:
             ranked = sorted(self._events, key=lambda event: (-event.score, event.start))
             self._record.events = [self.describe(event) for event in ranked]
         page["series"] = {n.removeprefix(EXTRA): p.points() for n, p in self._peaks.items()}
-        if not self._shown:
+        if not self._playing.shown:
             return
         page |= {"figures": [], "groups": [], "curves": [], "tables": []}
-        picture, painter = self.picture(), Painter(self._session)
+        picture, painter = self._playing.picture(), Painter(self._session)
         if self._footage.still:
             page["figures"].append(self._figure(picture, "Picture"))
         for name, value in values.items():
@@ -112,7 +110,7 @@ class Digest:
 
     def _start(self, moment: Moment) -> None:
         self._first, session = moment.frame, self._session
-        kinds = {name: session.scheduler.kinds[name].name for name in moment.values}
+        kinds = {name: session.kinds[name].name for name in moment.values}
         outputs = [name for name in kinds if name in session.graph.outputs]
         self._alerts = [
             name for name in outputs if kinds[name] == "Events" and not self._footage.live
@@ -122,7 +120,7 @@ class Digest:
         numbers = (name for name, kind in kinds.items() if kind in ("float", "int"))
         self._peaks = {name: Peaks(1 / self._footage.rate) for name in numbers}
         self._filmed = [name for name in outputs if is_drawable(moment.values[name])]
-        if self._shown and self._filmed:
+        if self._playing.shown and self._filmed:
             path = self._file("annotated.mp4")
             self._film = Behind(partial(write_film, path, session, self._footage, self._filmed), 4)
             caption = f"{', '.join(self._filmed)}, for up to {FILM_SECONDS} s"
@@ -151,6 +149,7 @@ class Digest:
 
     def _file(self, name: str) -> Path:
         """A bare suffix gets the next number."""
-        (self._stage / self._folder).mkdir(parents=True, exist_ok=True)
+        folder = self._playing.folder / self._folder
+        folder.mkdir(parents=True, exist_ok=True)
         self._count += 1
-        return self._stage / self._folder / (f"{self._count}{name}" if name[0] == "." else name)
+        return folder / (f"{self._count}{name}" if name[0] == "." else name)

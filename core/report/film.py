@@ -40,9 +40,9 @@ class Painter:
 
     def paint(self, picture: Image, values: Mapping[str, Any]) -> Image:
         canvas, session = picture.copy(), self._session
-        maps = [name for name in values if session.scheduler.kinds[name].name == "Map"]
+        maps = [name for name in values if session.kinds[name].name == "Map"]
         for name in maps[:1]:
-            kind = session.scheduler.kinds[name]
+            kind = session.kinds[name]
             canvas = heat(
                 deliver(kind, values[name], None, video_graph=session.video_graph), canvas
             )

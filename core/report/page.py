@@ -1,8 +1,8 @@
-"""Writes `report.html` and `events.csv` from a run's records."""
+"""Writes `report.html`, `events.csv` and `activity.csv` from a run's records."""
 
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from itertools import islice, starmap
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +12,14 @@ from tectum.errors import InputError
 from tectum.graph.flat import FlatGraph
 from tectum.media.files import write_csv
 from tectum.media.inputs import Input
+from tectum.report import activity
 from tectum.report.charts import Chart, timecode
 from tectum.report.clips import cut_clip, write_digest
 from tectum.report.digest import Peaks
 from tectum.runner.folder import REPORT_FOLDER, OutputFolder, Record
 
 MOST_EVENTS = 10_000  # on the page; events.csv has them all
+MOST_VISITS = 3000  # on the page; activity.csv has them all
 COLUMNS = "rank,input,start,end,timecode,wall_clock,score,x0,y0,x1,y1,reasons"
 
 
@@ -32,12 +34,7 @@ class Entry:
 
     @property
     def wall_clock(self) -> str:
-        if self.record.started is None:
-            return ""
-        moment = datetime.fromisoformat(self.record.started) + timedelta(
-            seconds=self.event["start"]
-        )
-        return moment.isoformat(" ", "seconds")
+        return self.record.wall_clock(self.event["start"])
 
 
 def render_page(folder: OutputFolder, template: str, **context: Any) -> None:
@@ -63,7 +60,13 @@ def write_report(
         entries += [Entry(item, record, event, length) for event in record.events]
         length += record.seconds
     entries.sort(key=lambda entry: -entry.event["score"])
-    has_events = any(graph.kind(wire).name == "Events" for wire in graph.outputs.values())
+    kinds = {graph.kind(wire).name for wire in graph.outputs.values()}
+    has_events = "Events" in kinds
+    has_visits = "Visits" in kinds
+    if has_visits:
+        rows = starmap(activity.visit_row, activity.logged_visits(folder.root, records))
+        with folder.summary("activity.csv") as draft:
+            write_csv(draft, activity.COLUMNS.split(","), rows)
     if has_events:
         with folder.summary("events.csv") as draft:
             write_csv(draft, COLUMNS.split(","), map(_row, range(1, len(entries) + 1), entries))
@@ -94,6 +97,9 @@ def write_report(
         has_events=has_events,
         entries=entries[:MOST_EVENTS],
         event_count=len(entries),
+        has_visits=has_visits,
+        visits=list(islice(activity.logged_visits(folder.root, records), MOST_VISITS)),
+        visit_count=sum(record.visits for record in records),
     )
 
 

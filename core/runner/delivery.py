@@ -6,6 +6,7 @@ import cv2
 
 from tectum.graph.kinds import Kind
 from tectum.values.arrays import Map, Size, resize, to_unit_range
+from tectum.values.temporal import OCCURRENCES
 
 
 def deliver(kind: Kind, value: Any, size: Size | None, *, video_graph: bool) -> Any:
@@ -15,8 +16,8 @@ def deliver(kind: Kind, value: Any, size: Size | None, *, video_graph: bool) -> 
     if size is not None:
         if kind.name in ("Image", "Map", "Mask"):
             value = resize(value, size[::-1])
-        elif kind.name == "Events":
-            value = [event.in_pixels(*size) for event in value]
+        elif kind.name in OCCURRENCES:
+            value = [item.in_pixels(*size) for item in value]
         elif hasattr(value, "in_pixels"):
             value = value.in_pixels(*size)
     if kind.name == "Map":

@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any, Literal
 
@@ -37,6 +38,10 @@ class Record:
     files: list[str] = field(default_factory=list)
     #: Best first, in the input's pixels.
     events: list[dict[str, Any]] = field(default_factory=list)
+    #: How many visits it had.
+    visits: int = 0
+    #: Why its results are doubtful, in sentences.
+    caveats: list[str] = field(default_factory=list)
     #: What the report shows of it.
     page: dict[str, Any] = field(default_factory=dict, repr=False)
     #: Its results are those of an earlier run with the same graph and settings.
@@ -46,15 +51,23 @@ class Record:
     profile: dict[str, float] = field(default_factory=dict, repr=False)
     startup: dict[str, float] = field(default_factory=dict, repr=False)
 
+    def wall_clock(self, time: float) -> str:
+        """The time of day at this many seconds into the input, or nothing if that is unknown."""
+        if self.started is None:
+            return ""
+        moment = datetime.fromisoformat(self.started) + timedelta(seconds=time)
+        return moment.isoformat(" ", "seconds")
+
     def summary(self) -> dict[str, Any]:
         keys = ("path", "name", "status", "frames", "width", "height", "seconds", "message")
-        return {key: getattr(self, key) for key in (*keys, "dropped", "reconnections")}
+        return {key: getattr(self, key) for key in (*keys, "dropped", "reconnections", "caveats")}
 
 
 class OutputFolder:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.staging = root.absolute() / OWN_FOLDER / "staging"
+        self.observations = root.absolute() / OWN_FOLDER / "observations"
         self._records = root / OWN_FOLDER / "finished"
         self._marker = root / OWN_FOLDER / "summaries.json"
 
@@ -140,4 +153,4 @@ class OutputFolder:
         return record if whole and stored == fingerprint else None
 
 
-_SUMMARIES = ("run.json", "report.html", "events.csv", "digest.mp4")
+_SUMMARIES = ("run.json", "report.html", "events.csv", "activity.csv", "digest.mp4")

@@ -11,37 +11,21 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tectum.errors import MemoryFileError, TectumError, UsageError
-from tectum.graph.flat import FlatGraph
+from tectum.graph.flat import FlatGraph, Wire
 from tectum.graph.nodes import Rhythm
 from tectum.media.footage import Footage
 from tectum.media.inputs import Input
+from tectum.media.pipes import Behind
 from tectum.media.writers import InputInfo, Series, Writer, find_writer
-from tectum.report.digest import EXTRA, Digest
-from tectum.runner.alerts import Alerts, closing_events
 from tectum.runner.delivery import deliver
 from tectum.runner.folder import Record
-from tectum.runner.pipes import Behind
-from tectum.runner.scene import Scene, checksum
-from tectum.runner.session import Session, timing_of
-from tectum.truth.answers import Answer
-from tectum.values.temporal import Clock
-
-Progress = Callable[[float], None]
-
-
-class Task(NamedTuple):
-    input: Input
-    #: The report shows its pictures, and not just its row.
-    shown: bool = True
-    #: The memory has it already, so it is scored but not learned again.
-    known: bool = False
-    truth: Answer | None = None
-
-    def key(self, graph: FlatGraph) -> str:
-        """Stands for this input, with this truth and stretch, in a memory's list."""
-        timing, truth = timing_of(graph), self.truth.stamp() if self.truth else []
-        whole = [str(self.input)] if self.input.address else self.input.stamp()
-        return checksum([whole, truth, timing.start, timing.end])
+from tectum.runner.following import EXTRA, Follow, Playing, closing_wires
+from tectum.runner.playback import Playback, Progress, caveat_wires, caveats_among
+from tectum.runner.scene import Scene
+from tectum.runner.session import Session
+from tectum.runner.source import Task
+from tectum.store.folder import Store
+from tectum.values.temporal import OCCURRENCES, Clock
 
 
 class Done(NamedTuple):
@@ -66,6 +50,8 @@ class Job:
     scene: Scene | None
     root: Path
     staging: Path
+    store: Store
+    follow: Follow
     fps: float | None = None
     profile: bool = False
     #: Told of each event of a live input, as it closes.
@@ -98,11 +84,11 @@ class Job:
 
     def do(self, task: Task, progress: Progress) -> Done:
         record = Record(str(task.input), task.input.name)
-        self.session.scheduler.stopwatch.reset()
+        self.session.stopwatch.reset()
         try:
             stage = Path(tempfile.mkdtemp(dir=self.staging))
-            with closing(task.input.open(self.fps)) as footage:
-                self._play(task, footage, record, stage, progress)
+            with Playback(task.open(self.fps), [self.session], self.store, progress) as playback:
+                self._play(task, playback, record, stage)
         except (MemoryFileError, WriteError):
             raise
         except Exception as error:
@@ -113,37 +99,26 @@ class Job:
             ):
                 raise WriteError(f"the results cannot be written: {error.strerror}.") from error
             return Done(failed(record, error))
-        watch = self.session.scheduler.stopwatch
+        watch = self.session.stopwatch
         record.profile, record.startup = dict(watch.seconds), watch.startup
         return Done(record, stage)
 
     def write_run_values(self, stage: Path) -> None:
-        for name, value in self.session.scheduler.end_run().items():
+        for name, value in self.session.end_run().items():
             if name in self.graph.outputs:
                 self._write_one(name, value, stage / name, InputInfo(0, 0, 0))
 
-    def _play(
-        self, task: Task, footage: Footage, record: Record, stage: Path, progress: Progress
-    ) -> None:
-        session, outputs = self.session, self.graph.outputs
-        extras = {EXTRA + n: w for n, w in self.graph.report.items() if task.shown}
-        extras |= closing_events(session) if footage.live else {}
-        session.begin(outputs | extras, frozen=task.known and not footage.live)
+    def _play(self, task: Task, playback: Playback, record: Record, stage: Path) -> None:
+        session, footage = self.session, playback.footage
         # A live input has no end to wait for, so its files are written in place.
         folder = self.root if footage.live else stage
-        summary = Digest(session, footage, folder, record, shown=task.shown)
-        info = InputInfo(*footage.size, footage.rate, summary.picture)
-        told = [
-            n for n, w in outputs.items() if footage.live and self.graph.kind(w).name == "Events"
-        ]
-        names = [name for name in outputs if self._rhythm(name) < Rhythm.RUN and name not in told]
-        paths = {name: folder / name / task.input.name for name in names}
+        info = InputInfo(*footage.size, footage.rate, playback.picture)
+        paths = {name: folder / name / task.input.name for name in self._to_write(footage)}
         series = [name for name in paths if self._is_series(name, footage.still)]
+        moments = playback.play(self._wanted(task, footage), frozen=task.known and not footage.live)
+        playing = Playing(session, footage, folder, record, task.shown, playback.picture, self.tell)
         with ExitStack() as stack:
-            followers: list[Digest | Alerts] = [stack.enter_context(closing(summary))]
-            if told:
-                alerts = Alerts(folder, record, footage, summary, told, self.tell)
-                followers.append(stack.enter_context(closing(alerts)))
+            followers = [stack.enter_context(closing(one)) for one in self.follow(playing)]
             pipes: dict[str, Behind[tuple[Clock, Any]]] = {}
             for name in series:
                 write = partial(self._write_series, name, paths[name], info)
@@ -151,25 +126,41 @@ class Job:
                     write, 256 if self._writers[name, True].suffix == ".csv" else 8
                 )
                 stack.callback(pipes[name].close)
-            truths = task.truth(footage) if task.truth else None
-            for moment in stack.enter_context(closing(session.play(footage, truths))):
+            for moment in moments:
                 for name, pipe in pipes.items():
                     pipe.put((moment.clock, moment.values[name]))
                 for follower in followers:
                     follower.add(moment)
-                tell_progress(progress, footage, moment.clock)
-            final = moment.values | session.results
-            for follower in reversed(followers):
+            final = moment.values | playback.results
+            for follower in followers:
                 follower.finish(final)
         for name in paths.keys() - series:
             self._write_one(name, final[name], paths[name], info)
+        record.caveats = caveats_among(final)
         complete(record, footage)
+
+    def _wanted(self, task: Task, footage: Footage) -> dict[str, Wire]:
+        wanted = self.graph.outputs | caveat_wires(self.graph)
+        if task.shown:
+            wanted |= {EXTRA + caption: wire for caption, wire in self.graph.report.items()}
+        if footage.live:
+            wanted |= closing_wires(self.session)
+        return wanted
+
+    def _to_write(self, footage: Footage) -> list[str]:
+        """The events and visits of a live input are left to its followers, as they close."""
+        return [
+            name
+            for name, wire in self.graph.outputs.items()
+            if self._rhythm(name) < Rhythm.RUN
+            and not (footage.live and self.graph.kind(wire).name in OCCURRENCES)
+        ]
 
     def _rhythm(self, name: str) -> Rhythm:
         return self.session.rhythm(self.graph.outputs[name])
 
     def _is_series(self, name: str, still: bool) -> bool:
-        single = still and timing_of(self.graph).repeat == 1
+        single = still and self.session.timing.repeat == 1
         return self._rhythm(name) is Rhythm.FRAME and not single
 
     def _deliver(self, name: str, value: Any, info: InputInfo) -> Any:
@@ -184,11 +175,6 @@ class Job:
     def _write_one(self, name: str, value: Any, path: Path, info: InputInfo) -> None:
         writer, value = self._writers[name, False], self._deliver(name, value, info)
         _write(writer, path, [(Clock(0, 0.0, 1.0), value)] if writer.series else value, info)
-
-
-def tell_progress(progress: Progress, footage: Footage, clock: Clock) -> None:
-    if footage.expected and not clock.frame % 32:
-        progress(min(1, clock.time / footage.expected))
 
 
 def check_feedable(graph: FlatGraph) -> None:
@@ -214,6 +200,7 @@ def describe(error: BaseException) -> str:
 
 def failed(record: Record, error: Exception) -> Record:
     record.status, record.events, record.page = "failed", [], {}
+    record.visits = 0
     record.message = f"{Path(record.path).name}: {describe(error)}"
     if not isinstance(error, TectumError):
         error.add_note(f"of the input {record.path}")

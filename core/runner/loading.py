@@ -12,6 +12,7 @@ from tectum.graph.kinds import kind_of
 from tectum.graph.registry import registry
 from tectum.graph.resolve import GraphLike, resolve
 from tectum.media.writers import BUILT_IN
+from tectum.runner.keeping import check_keepable
 from tectum.values.temporal import Clock
 from tectum.values.truth import Truth
 
@@ -36,7 +37,9 @@ def load_graph(
     plugins: Paths = (),
 ) -> FlatGraph:
     load_plugins(plugins)
-    return resolve(graph, settings, [save] if isinstance(save, str) else save)
+    flat = resolve(graph, settings, [save] if isinstance(save, str) else save)
+    check_keepable(flat)
+    return flat
 
 
 def check_rate(fps: float | None) -> None:

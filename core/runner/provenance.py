@@ -3,13 +3,14 @@
 import platform
 import sys
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
-from tectum.graph.flat import FlatGraph
+from tectum.graph.flat import FlatGraph, FlatNode, GatherType, InputType
 from tectum.media.files import stamp
+from tectum.runner.scene import checksum
 
 LIBRARIES = ("tectum", "numpy", "opencv-python-headless", "av", "pillow", "numba")
 
@@ -25,9 +26,9 @@ def _version(name: str) -> str:
         return "unknown"
 
 
-def files_read(graph: FlatGraph) -> Iterator[Path]:
+def files_read(nodes: Iterable[FlatNode]) -> Iterator[Path]:
     """The files that parameters name, such as a filter bank."""
-    waiting: list[Any] = [node.parameters for node in graph.stages()]
+    waiting: list[Any] = [node.parameters for node in nodes]
     while waiting:
         if isinstance(value := waiting.pop(), Path):
             yield value
@@ -37,9 +38,39 @@ def files_read(graph: FlatGraph) -> Iterator[Path]:
 
 def recipe(graph: FlatGraph) -> list[Any]:
     """The graph, the files that it names, and the code of Tectum and of every plugin in it."""
-    packages = {"tectum"} | {n.type.target.__module__.partition(".")[0] for n in graph.stages()}
+    packages = {"tectum", *map(_package, graph.stages())}
     code = [_code_stamp(package) for package in sorted(packages)]
-    return [graph.to_data(), versions(), code, [stamp(file) for file in files_read(graph)]]
+    return [graph.to_data(), versions(), code, [stamp(file) for file in files_read(graph.stages())]]
+
+
+def observing_recipes(graphs: Iterable[FlatGraph]) -> dict[str, str]:
+    """By path, a checksum of the type, parameters, files and code of each observing node.
+
+    They are made where the run starts, since a worker need not have the same files.
+    """
+    nodes = [graph.nodes[path] for graph in graphs for path in graph.observing()]
+    if not nodes:
+        return {}
+    code = {name: checksum(_code_stamp(name)) for name in {"tectum", *map(_package, nodes)}}
+    shared = [versions(), code["tectum"]]
+    return {
+        node.path: checksum(
+            [
+                shared,
+                node.type.name,
+                sorted(node.parameters.items()),
+                [stamp(file) for file in files_read([node])],
+                code[_package(node)],
+            ]
+        )
+        for node in nodes
+    }
+
+
+def _package(node: FlatNode) -> str:
+    if isinstance(node.type, InputType | GatherType):
+        return "tectum"
+    return node.type.target.__module__.partition(".")[0]
 
 
 def _code_stamp(package: str) -> Any:

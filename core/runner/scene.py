@@ -2,19 +2,22 @@
 
 import hashlib
 import json
+import os
 import uuid
 import warnings
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, PositiveInt, ValidationError
 
 from tectum.errors import InputError, MemoryFileError, UsageError
 from tectum.graph.flat import FlatGraph, saved_name
-from tectum.graph.memory import Memory
+from tectum.graph.memory import Memory, StoredMemory
+from tectum.graph.registry import registry
 from tectum.media.archive import read_archive, write_archive
 from tectum.media.files import exclusive, stamp
 from tectum.values.arrays import ImageOptions, Size
@@ -33,6 +36,8 @@ class _Header(BaseModel):
     id: str
     nodes: dict[str, str]  # path -> type
     grids: dict[str, _Grid] = {}
+    #: A working size from before an upgrade, which still gives the scene's aspect ratio.
+    aspect: tuple[PositiveInt, PositiveInt] | None = None
     learned: list[str] = []  # digests of the finished inputs
 
 
@@ -52,6 +57,8 @@ class Scene:
         self._grids: dict[str, _Grid] = {}
         self._stamp: list[Any] = []
         self._unsaved = False
+        #: The file is still as other nodes wrote it, so a copy must be left before it is replaced.
+        self._upgraded = False
         if path is not None and not self._types:
             warnings.warn(f"no node of {graph.name} learns, so {path} holds nothing", stacklevel=1)
         self.refresh()
@@ -89,10 +96,11 @@ class Scene:
             raise MemoryFileError(
                 f"{self.path} was learned with {name}.size={grid.size}, not {options.size}."
             )
-        if abs(size[0] * grid.height / (size[1] * grid.width) - 1) > ASPECT_TOLERANCE + 1 / height:
+        known = self._header.aspect or (grid.width, grid.height)
+        if abs(size[0] * known[1] / (size[1] * known[0]) - 1) > ASPECT_TOLERANCE + 1 / height:
             raise InputError(
                 f"its aspect ratio ({size[0]}x{size[1]}) is not that of the scene in the memory "
-                f"({grid.width}x{grid.height}): use a memory file for each camera"
+                f"({known[0]}x{known[1]}): use a memory file for each camera"
             )
         return grid.width, grid.height
 
@@ -116,6 +124,9 @@ class Scene:
             for node, memory in self._memories.items()
             for name, array in memory.items()
         }
+        if self._upgraded:
+            _leave_copy(self.path)
+            self._upgraded = False
         write_archive(self.path, "memory", FORMAT_VERSION, self._header.model_dump(), arrays)
         self._stamp, self._unsaved = stamp(self.path), False
 
@@ -142,16 +153,32 @@ class Scene:
             raise MemoryFileError(str(error)) from error
         except ValidationError as error:
             raise MemoryFileError(f"{path} is damaged: its header is not whole.") from error
-        if header.nodes != self._stored_types():
-            raise MemoryFileError(
-                f"{path} does not fit this graph: it holds the memory of {_listed(header.nodes)}, "
-                f"and the graph learns in {_listed(self._stored_types())}."
-            )
+        contents = StoredMemory(dict(header.nodes), {node: {} for node in header.nodes})
+        for key, array in arrays.items():
+            node, _, name = key.partition(":")
+            contents.arrays.setdefault(node, {})[name] = array
+        upgraded = header.nodes != self._stored_types()
+        if upgraded:
+            contents = self._upgrade(contents, header)
         self._header, self._learned, self._stamp = header, set(header.learned), stamp(path)
+        self._upgraded = upgraded
         for node in self._types:
-            prefix = f"{saved_name(node)}:"
-            own = {k.removeprefix(prefix): v for k, v in arrays.items() if k.startswith(prefix)}
-            self._memories[node] = Memory(own)
+            self._memories[node] = Memory(contents.arrays.get(saved_name(node), {}))
+
+    def _upgrade(self, contents: StoredMemory, header: _Header) -> StoredMemory:
+        """Have a plugin convert what other nodes learned, and bring the header up to date."""
+        wanted = self._stored_types()
+        contents = registry.upgrade_memory(contents, wanted)
+        if contents.nodes != wanted:
+            raise MemoryFileError(
+                f"{self.path} does not fit this graph: it holds the memory of "
+                f"{_listed(header.nodes)}, and the graph learns in {_listed(wanted)}."
+            )
+        sizes = [(grid.width, grid.height) for grid in header.grids.values()]
+        header.aspect = header.aspect or max(sizes, default=None)
+        header.nodes = wanted
+        header.grids = {}
+        return contents
 
     def _stored_types(self) -> dict[str, str]:
         return {saved_name(node): name for node, name in self._types.items()}
@@ -161,6 +188,17 @@ def open_scene(graph: FlatGraph, memory: str | Path | None, frozen: bool) -> Sce
     if memory is None and frozen:
         raise UsageError("--frozen needs --memory FILE, the memory to use without learning.")
     return None if memory is None else Scene(graph, Path(memory), frozen=frozen)
+
+
+def _leave_copy(path: Path) -> None:
+    """Copy a file to the first free name beside it."""
+    for number in count(1):
+        mark = "before-upgrade" if number == 1 else f"before-upgrade-{number}"
+        with suppress(FileExistsError), path.with_stem(f"{path.stem}.{mark}").open("xb") as file:
+            file.write(path.read_bytes())
+            file.flush()
+            os.fsync(file.fileno())
+            return
 
 
 def _same(a: Memory, b: Memory) -> bool:

@@ -1,29 +1,25 @@
-"""Plays inputs through a graph. The command line, Python and comparisons all go through here."""
+"""One graph's nodes and memories, and the passes that they make over an input."""
 
-import math
 import time
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Callable, Collection, Generator, Iterable, Mapping, Sequence
 from contextlib import closing
-from itertools import repeat
 from typing import Any, NamedTuple
 
 from tectum.errors import InputError
 from tectum.graph.flat import FlatGraph, Wire
+from tectum.graph.kinds import Kind
 from tectum.graph.memory import Memory
 from tectum.graph.nodes import Rhythm
-from tectum.graph.plan import Feed, Plan
+from tectum.graph.plan import Feed, Plan, Step, Tap
 from tectum.graph.scheduler import Scheduler
+from tectum.graph.stopwatch import Stopwatch
 from tectum.media.footage import Footage, Frame
-from tectum.runner.pipes import ahead
+from tectum.runner.feeding import Feeding, is_video_graph, timing_of
 from tectum.runner.scene import Scene
-from tectum.values.arrays import Image, ImageOptions, Size
-from tectum.values.temporal import Clock
-from tectum.values.truth import Truth
+from tectum.values.arrays import Size
+from tectum.values.temporal import OCCURRENCES, Clock
 
-#: A frame is analysed once this share of 1 / rate has passed: every 2nd at 25 a second for 10.
-DUE = 0.75
 CHECKPOINT = 120  # seconds between two saves of the memory of a live input
-BUFFER_BYTES = 40_000_000
 
 
 class Moment(NamedTuple):
@@ -33,147 +29,159 @@ class Moment(NamedTuple):
     frame: Frame
 
 
-def is_video_graph(graph: FlatGraph) -> bool:
-    return any(kind.name == "Clock" for _, kind in graph.inputs())
+class Pass(NamedTuple):
+    """What one pass over an input is to give, and with which memories."""
 
+    scheduler: Scheduler
+    wanted: dict[str, Tap]
+    memories: dict[str, Memory]
+    #: The paths of the learners that will have learned this input when the pass begins.
+    hindsight: Collection[str] = ()
 
-def takes_truth(graph: FlatGraph) -> bool:
-    return any(kind.name == "Truth" for _, kind in graph.inputs())
+    def begin(self, *, also: Iterable[Tap] = (), given: Collection[int] = ()) -> None:
+        """Start the nodes afresh. `also` and `given` are as for `Scheduler.begin`."""
+        learned = {path: self.memories[path].in_hindsight() for path in self.hindsight}
+        self.scheduler.begin(self.wanted, self.memories | learned, also=also, given=given)
+
+    def roots(self) -> list[Step]:
+        """The learners that run whether or not a wanted value needs them."""
+        learning = {path for path, memory in self.memories.items() if not memory.frozen}
+        learning.difference_update(self.hindsight)
+        return [step for step in self.scheduler.plan.learners() if step.node.path in learning]
 
 
 class Session:
     def __init__(
         self, graph: FlatGraph, scene: Scene | None = None, *, profile: bool = False
     ) -> None:
-        self.graph, self.scene, self.plan = graph, scene, Plan(graph)
+        self.graph = graph
+        self.scene = scene
+        self.plan = Plan(graph)
         self.video_graph = is_video_graph(graph)
-        self.scheduler = Scheduler(self.plan, profile=profile)
-        #: The end-of-input values of the input that was played last.
+        self.timing = timing_of(graph)
+        self.stopwatch = Stopwatch()
+        #: The type of each value that is wanted of the present input.
+        self.kinds: dict[str, Kind] = {}
+        #: Its end-of-input values, once it has been played.
         self.results: dict[str, Any] = {}
+        # A learning pass has nodes of its own, or one that gathers over a run would see all twice.
+        watch = self.stopwatch if profile else None
+        self._judge = Scheduler(self.plan, stopwatch=watch)
+        self._learner = Scheduler(self.plan, stopwatch=watch)
+        self._passes: list[Pass] = []
         self._memories: dict[str, Memory] = {}
 
     def rhythm(self, wire: Wire) -> Rhythm:
         return self.plan.tap(wire).step.rhythm or Rhythm.RUN
 
-    def begin(self, wanted: Mapping[str, Wire], *, frozen: bool = False) -> None:
-        """Start the nodes afresh. With `frozen`, this input is not learned."""
+    def open(
+        self,
+        wanted: Mapping[str, Wire],
+        *,
+        frozen: bool = False,
+        live: bool = False,
+        causal: bool = False,
+    ) -> list[Pass]:
+        """Plan an input: one pass, or one that learns and one that judges in hindsight.
+
+        With `frozen`, the input is not learned. With `causal`, per-frame values come from the
+        first pass.
+        """
+        taps = {name: self.plan.tap(wire) for name, wire in wanted.items()}
+        self.kinds = {name: tap.kind for name, tap in taps.items()}
+        self.results = {}
         self._memories = self.scene.borrow(frozen=frozen) if self.scene else {}
         for step in self.plan.learners() if self.scene else ():
             self._memories |= dict.fromkeys(step.paths, self._memories[step.node.path])
-        self.scheduler.begin({n: self.plan.tap(wire) for n, wire in wanted.items()}, self._memories)
-        self.results = {}
+        self._passes = [Pass(self._judge, taps, self._memories)]
+        if self.plan.kept and not live:
+            early = {name: taps[name] for name, w in wanted.items() if self._is_early(w, causal)}
+            late = {name: tap for name, tap in taps.items() if name not in early}
+            self._passes = self._two_passes(early, late) or self._passes
+        return self._passes
+
+    def begin(self, wanted: Mapping[str, Wire]) -> None:
+        """Start the nodes with no input to play, to try them or to end the run."""
+        (only,) = self.open(wanted, live=True)
+        only.begin()
+
+    def working_sizes(self, feeds: Sequence[Feed], footage: Footage) -> dict[int, Size]:
+        """By slot, for the Image inputs among these."""
+        images = [feed for feed in feeds if feed.kind.name == "Image"]
+        if self.scene and self.video_graph:
+            return {f.slot: self.scene.grid(f.name, f.options, footage.size) for f in images}
+        return {feed.slot: feed.options.fit(footage.size) for feed in images}
 
     def play(
-        self,
-        footage: Footage,
-        truths: Iterator[Truth] | None = None,
-        given: Mapping[str, Any] | None = None,
-        *,
-        overlap: bool = True,
+        self, current: Pass, feeding: Feeding, note: Callable[[Clock, bool], None] | None = None
     ) -> Generator[Moment, None, None]:
-        """Run every frame, then the end of the input. `given` feeds inputs by name."""
-        given = given or {}
-        feeds = [feed for feed in self.scheduler.feeds if feed.name not in given]
-        fixed = [
-            (feed.slot, given[feed.name]) for feed in self.scheduler.feeds if feed.name in given
-        ]
-        try:
-            sizes = {f.slot: self._grid(f, footage) for f in feeds if f.kind.name == "Image"}
-        except BaseException:
-            footage.close()
-            raise
-        prepared = self._prepare(footage, feeds, sizes, truths or repeat(None))
-        if overlap and not footage.still and not footage.live:
-            weight = 3 * footage.size[0] * footage.size[1]
-            prepared = ahead(prepared, max(2, min(32, BUFFER_BYTES // weight)))
-        events = [n for n, kind in self.scheduler.kinds.items() if kind.name == "Events"]
+        """Run every frame of a pass that has begun, then the end of the input.
+
+        `note` is told of each frame once it has run, and whether it was analysed.
+        """
+        scheduler = current.scheduler
+        once = [name for name, tap in current.wanted.items() if tap.kind.name in OCCURRENCES]
         held: dict[str, Any] | None = None
         checkpoint = time.monotonic() + CHECKPOINT
-        with closing(prepared):
-            for clock, frame, fed in prepared:
+        with closing(feeding):
+            for clock, frame, fed in feeding:
                 if fed is None:
                     assert held is not None
-                    yield Moment(clock, held, frame)
-                    continue
-                try:
-                    values = self.scheduler.step(fed + fixed)
-                except Exception as error:
-                    error.add_note(f"at frame {clock.frame}")
-                    raise
-                held = values | {name: () for name in events if name in values}
-                if footage.live and self.scene and time.monotonic() > checkpoint:
-                    self.scene.keep(
-                        {path: m.clone(frozen=m.frozen) for path, m in self._memories.items()}
-                    )
-                    self.scene.save()
+                    values = held
+                else:
+                    try:
+                        values = scheduler.step(fed)
+                    except Exception as error:
+                        error.add_note(f"at frame {clock.frame}")
+                        raise
+                    held = values | {name: () for name in once if name in values}
+                if note:
+                    note(clock, fed is not None)
+                if clock.live and time.monotonic() > checkpoint:
+                    self._save_checkpoint()
                     checkpoint = time.monotonic() + CHECKPOINT
                 yield Moment(clock, values, frame)
         if held is None:
             raise InputError("it gave no frames in the stretch of time that was asked for")
-        self.results = self.scheduler.end_input()
+        self.results |= scheduler.end_input()
+
+    def end_run(self) -> dict[str, Any]:
+        """The values of the whole run, constants among them."""
+        return {n: v for one in self._passes for n, v in one.scheduler.end_run().items()}
 
     def keep(self, key: str | None = None) -> None:
         """Add what the last input taught to the scene."""
         if self.scene:
             self.scene.keep(self._memories, key)
 
-    def _grid(self, feed: Feed, footage: Footage) -> Size:
-        if self.scene and self.video_graph:
-            return self.scene.grid(feed.name, feed.options, footage.size)
-        size: Size = feed.options.fit(footage.size)
-        return size
+    def forget(self) -> None:
+        """Start a new run."""
+        self._judge.forget()
+        self._learner.forget()
 
-    def _prepare(
-        self, footage: Footage, feeds: list[Feed], sizes: dict[int, Size], truths: Iterator[Any]
-    ) -> Generator[tuple[Clock, Frame, list[tuple[int, Any]] | None], None, None]:
-        """Each frame with the values of the inputs, or with None if it is not to be analysed."""
-        timing = timing_of(self.graph)
-        views = {
-            feed.slot: _View(sizes[feed.slot], feed.options) for feed in feeds if feed.slot in sizes
-        }
-        wait, last = _wait(timing), None
-        frames = footage.frames()
-        if footage.still and timing.repeat > 1:
-            (only,), truths = frames, repeat(next(truths))
-            frames = (Frame(i, i / footage.rate, only.render) for i in range(timing.repeat))
-        with closing(footage):
-            for frame, truth in zip(frames, truths, strict=False):
-                if frame.time < timing.start and not footage.still:
-                    continue
-                if timing.end is not None and frame.time >= timing.end:
-                    return
-                dt = max(1 / footage.rate, wait) if last is None else frame.time - last
-                clock = Clock(frame.index, frame.time, dt, footage.live, footage.size)
-                if dt < wait and not footage.still:
-                    yield clock, frame, None
-                    continue
-                last, supplied = frame.time, {"Clock": clock, "Truth": truth}
-                fed: list[tuple[int, Any]] = [
-                    (slot, view.of(frame)) for slot, view in views.items()
-                ]
-                fed += [(f.slot, supplied[f.kind.name]) for f in feeds if f.kind.supplied]
-                yield clock, frame, fed
+    def _is_early(self, wire: Wire, causal: bool) -> bool:
+        """Whether a value comes from the first of two passes."""
+        if self.rhythm(wire) is Rhythm.INPUT:
+            return wire.node not in self.plan.judging
+        return causal and self.rhythm(wire) is Rhythm.FRAME
 
+    def _two_passes(self, early: dict[str, Tap], late: dict[str, Tap]) -> list[Pass] | None:
+        """None if no learner downstream of the kept wires would know more in a second pass."""
+        if any(memory.frozen for memory in self._memories.values()):
+            return None
+        needed = set(self.plan.needed(tap.step for tap in late.values()))
+        learners = [step.node.path for step in self.plan.learners() if step in needed]
+        hindsight = [path for path in learners if path in self.plan.judging]
+        if not hindsight:
+            return None
+        first = {path: Memory() for path in hindsight} | self._memories
+        # Any other learner that runs again must do just as it did, so it starts as it did.
+        again = (path for path in learners if path in first and path not in hindsight)
+        second = {path: first[path].clone(frozen=False) for path in again}
+        second |= {path: first[path] for path in hindsight}
+        return [Pass(self._learner, early, first), Pass(self._judge, late, second, hindsight)]
 
-class _View:
-    """One Image input. With a rate below the graph's, it gives the same array until it is due."""
-
-    def __init__(self, size: Size, options: ImageOptions) -> None:
-        self._form, self._wait = (size, options.color == "grey"), _wait(options)
-        self._time = -math.inf
-
-    def of(self, frame: Frame) -> Image:
-        if frame.time - self._time >= self._wait:
-            self._time, self._picture = frame.time, frame.render(*self._form)
-        return self._picture
-
-
-def _wait(options: ImageOptions) -> float:
-    return DUE / options.rate - 1e-6 if options.rate else 0.0
-
-
-def timing_of(graph: FlatGraph) -> ImageOptions:
-    """Which frames are analysed. A graph's first Image input decides for all."""
-    images = (ImageOptions(**n.parameters) for n, kind in graph.inputs() if kind.name == "Image")
-    first = next(images, ImageOptions())
-    return ImageOptions(rate=first.rate, start=first.start, end=first.end, repeat=first.repeat)
+    def _save_checkpoint(self) -> None:
+        if self.scene:
+            self.scene.keep({path: m.clone(frozen=m.frozen) for path, m in self._memories.items()})
+            self.scene.save()

@@ -8,7 +8,8 @@ from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
 
-from tectum.runner.job import Done, Job, Task
+from tectum.runner.job import Done, Job
+from tectum.runner.source import Task
 
 
 def watch(job: Job, tasks: Sequence[Task]) -> Iterator[tuple[Task, Done]]:

@@ -16,7 +16,8 @@ from tectum.graph.registry import registry
 from tectum.media.addresses import redacted
 from tectum.media.inputs import Input
 from tectum.runner import ONE_THREAD
-from tectum.runner.job import Progress, Task
+from tectum.runner.playback import Progress
+from tectum.runner.source import Task
 
 R_co = TypeVar("R_co", covariant=True)
 R = TypeVar("R")

@@ -15,10 +15,12 @@ from tectum.graph.nodes import NodeType
 from tectum.graph.registry import registry
 from tectum.media.pictures import Pictures
 from tectum.runner.loading import load_graph
+from tectum.runner.playback import Playback
 from tectum.runner.session import Session
+from tectum.runner.source import Source
 from tectum.values.arrays import Image, to_grey
 from tectum.values.geometry import Boxes, Tracks
-from tectum.values.temporal import Clock, Event
+from tectum.values.temporal import Clock, Event, Visit
 from tectum.values.truth import Truth
 
 RATE = 10
@@ -65,6 +67,8 @@ PLAIN: dict[str, Callable[[Image, int], Any]] = {
     "Boxes": lambda _, index: Boxes(_box(index), np.ones(1)),
     "Tracks": _tracks,
     "Events": lambda _, index: [Event(0, 0.3, 1, (0, 0, 1, 1), ())] if index == 3 else [],
+    "Visits": lambda _, index: [Visit(1, 0, 0.3, 1, ((0, (0, 0, 1, 1)),))] if index == 3 else [],
+    "Caveats": lambda _, index: ["It is too short to judge."] if index == 3 else [],
     "float": lambda frame, index: float(frame.mean()) * index,
     "int": lambda _, index: index,
     "bool": lambda _, index: index > 1,
@@ -122,7 +126,7 @@ def _recorded(node_type: NodeType, missing: dict[str, str], case: str) -> dict[s
 
 def _play(graph: FlatGraph, wires: dict[str, Wire], case: str) -> dict[str, list[Any]]:
     session = Session(graph)
-    session.begin(wires)
-    steps = [m.values for m in session.play(Pictures(footage(case), RATE), overlap=False)]
-    later = session.results | session.scheduler.end_run()
+    with Playback(Source(Pictures(footage(case), RATE), read_ahead=False), [session]) as playback:
+        steps = [moment.values for moment in playback.play(wires, causal=True)]
+    later = playback.results | session.end_run()
     return {name: [(step | later)[name] for step in steps] for name in wires}

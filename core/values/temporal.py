@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Annotated, Any, ClassVar, Self, TypeAlias
 
 import numpy as np
@@ -47,11 +48,8 @@ class Event:
     thumbnail: bytes = field(default=b"", repr=False)
 
     def in_pixels(self, width: int, height: int) -> Self:
-        def scaled(box: Box) -> Box:
-            return box[0] * width, box[1] * height, box[2] * width, box[3] * height
-
-        path = tuple((time, scaled(box)) for time, box in self.path)
-        return replace(self, box=scaled(self.box), path=path)
+        path = _scaled_path(self.path, width, height)
+        return replace(self, box=_scaled(self.box, width, height), path=path)
 
     def to_data(self) -> dict[str, Any]:
         return {
@@ -64,12 +62,60 @@ class Event:
         }
 
 
-def _events_fault(value: Any) -> str | None:
-    fits = isinstance(value, list | tuple) and all(isinstance(item, Event) for item in value)
-    return None if fits else "it is not a list of Event"
+@dataclass(frozen=True)
+class Visit:
+    """One object, from when it came until it left, whether or not it was unusual."""
+
+    id: int
+    start: float
+    end: float
+    score: float
+    #: Where it was over time, as (time, box).
+    path: tuple[tuple[float, Box], ...] = field(repr=False)
+    #: What it is, if anything names objects.
+    label: str | None = None
+    #: A JPEG of the object.
+    crop: bytes = field(default=b"", repr=False)
+
+    def in_pixels(self, width: int, height: int) -> Self:
+        return replace(self, path=_scaled_path(self.path, width, height))
+
+    def to_data(self) -> dict[str, Any]:
+        return {
+            "id": int(self.id),
+            "start": round(float(self.start), 3),
+            "end": round(float(self.end), 3),
+            "score": float(f"{self.score:.4g}"),
+            "label": self.label,
+            "path": [
+                [round(float(time), 3), *(round(float(edge), 1) for edge in box)]
+                for time, box in self.path
+            ],
+        }
 
 
-Events: TypeAlias = Annotated[Sequence[Event], Kind("Events", _events_fault)]
+def _scaled(box: Box, width: int, height: int) -> Box:
+    return box[0] * width, box[1] * height, box[2] * width, box[3] * height
+
+
+def _scaled_path(
+    path: tuple[tuple[float, Box], ...], width: int, height: int
+) -> tuple[tuple[float, Box], ...]:
+    return tuple((time, _scaled(box, width, height)) for time, box in path)
+
+
+def _list_fault(of: type, value: Any) -> str | None:
+    fits = isinstance(value, list | tuple) and all(isinstance(item, of) for item in value)
+    return None if fits else f"it is not a list of {of.__name__}"
+
+
+Events: TypeAlias = Annotated[Sequence[Event], Kind("Events", partial(_list_fault, Event))]
+Visits: TypeAlias = Annotated[Sequence[Visit], Kind("Visits", partial(_list_fault, Visit))]
+#: Sentences on why an input's results are doubtful.
+Caveats: TypeAlias = Annotated[Sequence[str], Kind("Caveats", partial(_list_fault, str))]
+
+#: The types that list things which happened. Each item is given once, and never repeated.
+OCCURRENCES = ("Events", "Visits")
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,67 +1,35 @@
 """The events of a live input, told and saved as they close."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Mapping
-from pathlib import Path
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import cv2
-import networkx as nx
 
-from tectum.graph.flat import FlatGraph, Wire
-from tectum.graph.nodes import Rhythm
-from tectum.graph.wiring import dependencies
 from tectum.media.files import atomic
-from tectum.media.footage import Footage, Frame
+from tectum.media.footage import Frame
+from tectum.media.pipes import Behind
 from tectum.media.writers import write_list
 from tectum.report.clips import CLIP_SIZE, PADDING, clip_frames, write_clip
 from tectum.report.digest import Digest
 from tectum.report.film import film_size
-from tectum.runner.folder import REPORT_FOLDER, Record
-from tectum.runner.pipes import Behind
-from tectum.runner.session import Moment, Session
+from tectum.runner.folder import REPORT_FOLDER
+from tectum.runner.following import LIVE, Playing
+from tectum.runner.session import Moment
 from tectum.values.arrays import Size, resize
 from tectum.values.temporal import Event
 
 KEPT_SECONDS, KEPT_RATE = 45, 10  # the recent footage from which clips are cut
-LIVE = "live: "  # starts the names of the values that give events as they close
-
-
-def closing_events(session: Session) -> dict[str, Wire]:
-    """For each Events output: the nearest wire upstream that gives events at every frame."""
-    graph: FlatGraph = session.graph
-    upstream, found = dependencies(graph).reverse(), {}
-    for name, wire in graph.outputs.items():
-        paths = nx.bfs_tree(upstream, wire.node) if graph.kind(wire).name == "Events" else ()
-        wires = (
-            Wire(path, out) for path in paths for out in graph.nodes[path].type.contract.outputs
-        )
-        fitting = (
-            w for w in wires if graph.kind(w).name == "Events" and session.rhythm(w) is Rhythm.FRAME
-        )
-        if first := next(fitting, None):
-            found[LIVE + name] = first
-    return found
 
 
 class Alerts:
-    def __init__(
-        self,
-        root: Path,
-        record: Record,
-        footage: Footage,
-        digest: Digest,
-        names: list[str],
-        tell: Callable[[dict[str, Any]], None],
-    ) -> None:
-        self._root, self._record, self._footage, self._digest, self._tell = (
-            root,
-            record,
-            footage,
-            digest,
-            tell,
-        )
-        self._names = names
+    def __init__(self, playing: Playing, digest: Digest) -> None:
+        self._root = playing.folder
+        self._record = playing.record
+        self._footage = playing.footage
+        self._tell = playing.tell
+        self._digest = digest
+        self._names = playing.outputs("Events")
         self._recent: deque[Frame] = deque(maxlen=KEPT_SECONDS * KEPT_RATE)
         self._saved: dict[str, list[dict[str, Any]]] = {}
         self._pipe: Behind[tuple[str, Event, list[Frame]]] = Behind(self._save, 1, depth=100)
@@ -69,9 +37,9 @@ class Alerts:
     def add(self, moment: Moment) -> None:
         if not self._recent or moment.clock.time >= self._recent[-1].time + 0.95 / KEPT_RATE:
             self._recent.append(_packed(moment.frame, film_size(self._footage.size, CLIP_SIZE)))
-        for name in (name for name in moment.values if name.startswith(LIVE)):
-            for event in moment.values[name]:
-                self._pipe.put((name.removeprefix(LIVE), event, list(self._recent)))
+        for name in self._names:
+            for event in moment.values.get(LIVE + name, ()):
+                self._pipe.put((name, event, list(self._recent)))
 
     def finish(self, results: Mapping[str, Any]) -> None:
         """Add the events that were still open."""

@@ -1,0 +1,91 @@
+"""Turns frames into the values of a graph's inputs, and decides which frames are analysed."""
+
+import math
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from itertools import repeat
+from typing import Any, TypeAlias
+
+from tectum.graph.flat import FlatGraph
+from tectum.graph.plan import Feed
+from tectum.media.footage import Footage, Frame
+from tectum.values.arrays import Image, ImageOptions, Size
+from tectum.values.temporal import Clock
+from tectum.values.truth import Truth
+
+#: A frame is analysed once this share of 1 / rate has passed: every 2nd at 25 a second for 10.
+DUE = 0.75
+
+#: Each frame, with the values to feed as (slot, value), or with None if it is skipped.
+Feeding: TypeAlias = Generator[tuple[Clock, Frame, list[tuple[int, Any]] | None], None, None]
+
+
+def is_video_graph(graph: FlatGraph) -> bool:
+    return any(kind.name == "Clock" for _, kind in graph.inputs())
+
+
+def takes_truth(graph: FlatGraph) -> bool:
+    return any(kind.name == "Truth" for _, kind in graph.inputs())
+
+
+def timing_of(graph: FlatGraph) -> ImageOptions:
+    """Which frames are analysed. A graph's first Image input decides for all."""
+    images = (ImageOptions(**n.parameters) for n, kind in graph.inputs() if kind.name == "Image")
+    first = next(images, ImageOptions())
+    return ImageOptions(rate=first.rate, start=first.start, end=first.end, repeat=first.repeat)
+
+
+def feed_frames(
+    footage: Footage,
+    frames: Iterator[Frame],
+    truths: Iterator[Truth | None],
+    *,
+    timing: ImageOptions,
+    feeds: Sequence[Feed],
+    sizes: Mapping[int, Size],
+    given: Mapping[str, Any],
+) -> Feeding:
+    """`sizes` has the working size of each Image input, by slot. `given` feeds inputs by name."""
+    fixed = [(feed.slot, given[feed.name]) for feed in feeds if feed.name in given]
+    feeds = [feed for feed in feeds if feed.name not in given]
+    views = {
+        feed.slot: _View(sizes[feed.slot], feed.options) for feed in feeds if feed.slot in sizes
+    }
+    wait = _wait(timing)
+    last = None
+    if footage.still and timing.repeat > 1:
+        (only,) = frames
+        truths = repeat(next(truths))
+        frames = (Frame(i, i / footage.rate, only.render) for i in range(timing.repeat))
+    for frame, truth in zip(frames, truths, strict=False):
+        if frame.time < timing.start and not footage.still:
+            continue
+        if timing.end is not None and frame.time >= timing.end:
+            return
+        dt = max(1 / footage.rate, wait) if last is None else frame.time - last
+        clock = Clock(frame.index, frame.time, dt, footage.live, footage.size)
+        if dt < wait and not footage.still:
+            yield clock, frame, None
+            continue
+        last = frame.time
+        supplied = {"Clock": clock, "Truth": truth}
+        fed: list[tuple[int, Any]] = [(slot, view.of(frame)) for slot, view in views.items()]
+        fed += [(f.slot, supplied[f.kind.name]) for f in feeds if f.kind.supplied]
+        yield clock, frame, fed + fixed
+
+
+class _View:
+    """One Image input. With a rate below the graph's, it gives the same array until it is due."""
+
+    def __init__(self, size: Size, options: ImageOptions) -> None:
+        self._form = (size, options.color == "grey")
+        self._wait = _wait(options)
+        self._time = -math.inf
+
+    def of(self, frame: Frame) -> Image:
+        if frame.time - self._time >= self._wait:
+            self._time, self._picture = frame.time, frame.render(*self._form)
+        return self._picture
+
+
+def _wait(options: ImageOptions) -> float:
+    return DUE / options.rate - 1e-6 if options.rate else 0.0

@@ -1,0 +1,200 @@
+"""The kept wires of one graph on one input: found in the store, or written as they are made."""
+
+import hashlib
+import tempfile
+from collections.abc import Generator, Iterable, Mapping, Sequence
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+
+from tectum.graph.flat import FlatGraph, Wire
+from tectum.graph.memory import Memory
+from tectum.graph.plan import Plan, Step, Tap
+from tectum.graph.problems import Problems
+from tectum.media.footage import Footage
+from tectum.runner.folder import OutputFolder
+from tectum.runner.provenance import observing_recipes
+from tectum.runner.scene import checksum
+from tectum.runner.session import Pass, Session
+from tectum.runner.source import Source
+from tectum.store.encoding import Codec
+from tectum.store.folder import Store
+from tectum.store.observations import Column, Observations, ObservationWriter
+from tectum.values.temporal import Clock
+
+
+def check_keepable(graph: FlatGraph) -> None:
+    problems = Problems()
+    for name, wire in graph.keep.items():
+        try:
+            Codec(graph.kind(wire).annotation)
+        except (TypeError, NameError) as error:
+            message = f'"{name}" ({graph.kind(wire).name}) cannot be kept: {error}.'
+            problems.add(graph.nodes[wire.node].where, message)
+    problems.raise_if_any()
+
+
+def open_store(folder: OutputFolder, graphs: Iterable[FlatGraph], *, timed: bool = False) -> Store:
+    return Store(folder.observations, folder.staging, observing_recipes(graphs), timed)
+
+
+class Keeper:
+    """Begins each pass, so that it either writes the kept values or is fed them."""
+
+    def __init__(
+        self,
+        session: Session,
+        passes: Sequence[Pass],
+        source: Source,
+        store: Store | None,
+        stack: ExitStack,
+    ) -> None:
+        self._session = session
+        self._source = source
+        self._stack = stack
+        self._writer: ObservationWriter | None = None
+        self._draft: Path | None = None
+        #: The stored values, once there are any.
+        self.stored: Observations | None = None
+        #: The wires whose values are stored, in the order of the columns.
+        self.taps = [] if source.footage.live else _kept_wires_in_use(session.plan, passes)
+        self._store = store if self.taps and store and source.content else None
+        if len(passes) == 1 and self._store is None:
+            self.taps = []  # nothing would ever read them
+        elif source.reopen is None:
+            self.taps += _inputs_in_use(session.plan, passes[-1], self.taps)
+        self._fingerprints = self._fingerprint_nodes(passes[0].memories)
+        self._columns = [self._column(tap) for tap in self.taps]
+        if self._store:
+            self._look_up(self._store)
+
+    def begin(self, current: Pass) -> None:
+        if self.stored:
+            current.begin(given={tap.slot for tap in self.taps})
+            return
+        current.begin(also=self.taps)
+        if self.taps:
+            self._scheduler = current.scheduler
+            self._file = self._new_file()
+            self._writer = ObservationWriter(self._file, self._columns)
+            self._stack.enter_context(closing(self._writer))
+
+    def note(self, clock: Clock, analysed: bool) -> None:
+        if self._writer:
+            self._writer.add(clock, self._scheduler.read(self.taps) if analysed else None)
+
+    def rows(self) -> Generator[tuple[Clock, list[Any] | None], None, None]:
+        assert self.stored is not None
+        return self.stored.rows(self._source.footage)
+
+    def end(self, footage: Footage) -> None:
+        """End a pass over this footage. If that was replayed, it is told what reading it found."""
+        if self._writer:
+            self._finish(self._writer, footage)
+            self._writer = None
+        elif self.stored:
+            footage.count = self.stored.header.frames
+            footage.seconds = self.stored.header.seconds
+            footage.problem = self.stored.header.problem
+
+    def _look_up(self, store: Store) -> None:
+        self.stored = store.find(self._source.content, self._columns, self._stack)
+        if self.stored and store.timed:  # a comparison gives the cost of a run from nothing
+            costs = self.stored.header.costs or {}
+            for path, fingerprint in self._fingerprints.items():
+                self._session.stopwatch.seconds[path] += costs.get(fingerprint, 0.0)
+
+    def _new_file(self) -> IO[bytes]:
+        if self._store is None:
+            return self._stack.enter_context(tempfile.TemporaryFile())
+        self._draft = self._store.draft()
+        self._stack.callback(self._draft.unlink, missing_ok=True)
+        return self._stack.enter_context(self._draft.open("w+b"))
+
+    def _finish(self, writer: ObservationWriter, footage: Footage) -> None:
+        store, source = self._store, self._source
+        costs = None
+        if store and store.timed:
+            seconds = self._session.stopwatch.seconds
+            costs = {fingerprint: seconds[p] for p, fingerprint in self._fingerprints.items()}
+        writer.finish(footage, source.content if store else "", costs)
+        if store and self._draft and not source.has_changed():
+            self._file.close()
+            path = store.add(self._draft, source.content, self._columns)
+            self._file = self._stack.enter_context(path.open("rb"))
+        self.stored = Observations(self._file, self._columns)
+
+    def _column(self, tap: Tap) -> Column:
+        path = tap.step.node.path
+        output = list(tap.step.method.outputs)[tap.slot - tap.step.outputs.start]
+        fingerprint = checksum([self._fingerprints.get(path, path), output])
+        return Column(f"{path}.{output}", fingerprint, tap.kind.annotation)
+
+    def _fingerprint_nodes(self, memories: Mapping[str, Memory]) -> dict[str, str]:
+        """For each observing node: a checksum of all that its values depend on, names aside."""
+        if self._store is None:
+            return {}
+        session, footage, task = self._session, self._source.footage, self._source.task
+        steps = session.plan.needed(tap.step for tap in self.taps)
+        feeds = session.plan.feeds(steps)
+        sizes = session.working_sizes(feeds, footage)
+        recipes: dict[str, list[Any]] = {}
+        for step in steps:
+            known = (path for path in step.paths if path in self._store.recipes)
+            memory = memories.get(step.node.path, Memory())
+            recipes[step.node.path] = [self._store.recipes[next(known)], _memory_hash(memory)]
+        for feed in feeds:
+            taught = feed.kind.name == "Truth" and task and task.truth and task.truth.stamp()
+            recipes[feed.name] += [sizes.get(feed.slot), taught]
+        shared = [session.timing, footage.rate, footage.still]
+        return {
+            step.node.path: checksum([shared, _ancestry(session.plan, step, recipes)])
+            for step in steps
+        }
+
+
+def _needed(plan: Plan, current: Pass, given: Iterable[Tap]) -> list[Step]:
+    slots = {tap.slot for tap in given}
+    roots = [tap.step for tap in current.wanted.values() if tap.slot not in slots]
+    return plan.needed(roots + current.roots(), given=slots)
+
+
+def _kept_wires_in_use(plan: Plan, passes: Sequence[Pass]) -> list[Tap]:
+    read: set[int] = set()
+    for current in passes if plan.kept else ():
+        read.update(tap.slot for tap in current.wanted.values())
+        read.update(*(step.reads() for step in _needed(plan, current, plan.kept)))
+    return [tap for tap in plan.kept if tap.slot in read]
+
+
+def _inputs_in_use(plan: Plan, current: Pass, kept: Sequence[Tap]) -> list[Tap]:
+    """What a second pass needs of an input that cannot be read again, so it is stored too."""
+    feeds = plan.feeds(_needed(plan, current, kept))
+    return [plan.tap(Wire(feed.name, "value")) for feed in feeds if feed.kind.name != "Clock"]
+
+
+def _ancestry(plan: Plan, step: Step, recipes: Mapping[str, Any]) -> list[Any]:
+    """A node and all that feed it, numbered in the order in which they are met."""
+    nodes = [step.node]
+    numbers = {step.node.path: 0}
+    described = []
+    for node in nodes:
+        wires = []
+        for port, wire in node.wires.items():
+            source = plan.tap(wire).step.node
+            if source.path not in numbers:
+                numbers[source.path] = len(nodes)
+                nodes.append(source)
+            wires.append([port, numbers[source.path], wire.output, wire.previous])
+        described.append([recipes[node.path], wires])
+    return described
+
+
+def _memory_hash(memory: Memory) -> str:
+    digest = hashlib.sha256(bytes([memory.frozen]))
+    for name, array in sorted(memory.items()):
+        digest.update(f"{name} {array.dtype} {array.shape}".encode())
+        digest.update(np.asarray(array).tobytes())
+    return digest.hexdigest()

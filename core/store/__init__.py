@@ -1,0 +1,1 @@
+"""The values of kept wires, on disk."""
