@@ -129,7 +129,10 @@ class Keeper:
     def _column(self, tap: Tap) -> Column:
         path = tap.step.node.path
         output = list(tap.step.method.outputs)[tap.slot - tap.step.outputs.start]
-        fingerprint = checksum([self._fingerprints.get(path, path), output])
+        # The classes may come from another package than the node's, whose code alone is stamped.
+        classes = Codec(tap.kind.annotation).classes
+        layout = [(cls.__name__, names) for cls, names in classes.items()]
+        fingerprint = checksum([self._fingerprints.get(path, path), output, layout])
         return Column(f"{path}.{output}", fingerprint, tap.kind.annotation)
 
     def _fingerprint_nodes(self, memories: Mapping[str, Memory]) -> dict[str, str]:
