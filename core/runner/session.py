@@ -97,6 +97,9 @@ class Session:
         if self.plan.kept and not live:
             early = {name: taps[name] for name, w in wanted.items() if self._is_early(w, causal)}
             late = {name: tap for name, tap in taps.items() if name not in early}
+            if not causal and self._needs_pictures(late.values()):  # then do their work just once
+                early = {}
+                late = taps
             self._passes = self._two_passes(early, late) or self._passes
         return self._passes
 
@@ -164,6 +167,12 @@ class Session:
         if self.rhythm(wire) is Rhythm.INPUT:
             return wire.node not in self.plan.judging
         return causal and self.rhythm(wire) is Rhythm.FRAME
+
+    def _needs_pictures(self, taps: Iterable[Tap]) -> bool:
+        """Whether these values need the picture even when the kept values are given."""
+        kept = {tap.slot for tap in self.plan.kept}
+        steps = self.plan.needed((tap.step for tap in taps if tap.slot not in kept), given=kept)
+        return any(feed.kind.name == "Image" for feed in self.plan.feeds(steps))
 
     def _two_passes(self, early: dict[str, Tap], late: dict[str, Tap]) -> list[Pass] | None:
         """None if no learner downstream of the kept wires would know more in a second pass."""

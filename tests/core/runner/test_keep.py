@@ -133,6 +133,14 @@ def test_a_value_that_needs_the_picture_too_decodes_again(clip):
     assert toys.CALLS["observe"] == 0
 
 
+@pytest.mark.parametrize(("each_frame", "decodes"), [("score", 1), ("count", 2)])
+def test_a_node_beside_the_kept_wires_runs_once(clip, decoded, each_frame, decodes):
+    outputs = {"n": "count.of_input", "score": "score", "x": each_frame}
+    stream = tectum.load(judged(outputs, count=("toy.count", {"value": "level"}))).stream(clip)
+    assert len(list(stream)) == 120 and stream.results == {"n": 60}
+    assert (toys.CALLS["level"], len(decoded)) == (60, 120 * decodes)
+
+
 def test_the_annotated_video_is_made_from_a_replay_too(clip):
     graph = judged({"map": "map", "score": "score"}, map=("toy.map", {"image": "image"}))
     graph["keep"]["map"] = "map"
