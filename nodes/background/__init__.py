@@ -1,5 +1,5 @@
 """Separating what moves from the background."""
 
-from . import adaptive, alignment, collins, evidence, ghosts, scenery, shapes
+from . import adaptive, collins, evidence, ghosts, plate, samples, shapes
 
-__all__ = ["adaptive", "alignment", "collins", "evidence", "ghosts", "scenery", "shapes"]
+__all__ = ["adaptive", "collins", "evidence", "ghosts", "plate", "samples", "shapes"]

@@ -8,6 +8,10 @@ from tectum import Image, Map, kernel
 BLOCK = 2048  # pixels that are compared with every sample while they are in the cache
 #: Evidence is a byte on which this is the threshold, and twice this is certainty.
 EVIDENT = 100
+CELL, SURROUND = 4, 2  # pixels: texture is compared for each cell, over it and its surround
+#: Gradients that correlate this well are the same texture. Lower, and faint objects are lost.
+SAME_TEXTURE = 0.85
+LEAST_TEXTURE = 4.0  # grey levels: a root mean square gradient under this is too flat to tell
 
 # Casting each step keeps numba from widening it to 64 bits, which would undo the vectorizing.
 F32, I16 = np.float32, np.int16
@@ -84,3 +88,41 @@ def weigh(
             min(F32(2 * EVIDENT), scale * (colour + (F32(0.16) + F32(0.33) * colour) * texture))
         )
     return out
+
+
+@kernel
+def clear_where_texture_shows(evidence: Image, grey: Image, background: Map) -> None:
+    """An object hides the background's texture. Light, shade and colour noise leave it there."""
+    height, width = grey.shape
+    for top in range(0, height, CELL):
+        bottom = min(height, top + CELL)
+        strongest = evidence[top].copy()
+        for y in range(top + 1, bottom):
+            for x in range(width):
+                strongest[x] = max(strongest[x], evidence[y, x])
+        for left in range(0, width, CELL):
+            right = min(width, left + CELL)
+            peak = 0
+            for x in range(left, right):
+                peak = max(peak, strongest[x])
+            if peak > EVIDENT and _correlation(grey, background, top, left) > SAME_TEXTURE:
+                evidence[top:bottom, left:right] = 0
+
+
+@kernel
+def _correlation(grey: Image, background: Map, top: int, left: int) -> float:
+    """The normalized correlation of the two pictures' gradients around a cell."""
+    height, width = grey.shape
+    product = own = usual = F32(0)
+    count = 0
+    for y in range(max(1, top - SURROUND), min(height - 1, top + CELL + SURROUND)):
+        for x in range(max(1, left - SURROUND), min(width - 1, left + CELL + SURROUND)):
+            across = F32(grey[y, x + 1]) - F32(grey[y, x - 1])
+            down = F32(grey[y + 1, x]) - F32(grey[y - 1, x])
+            usual_across = background[y, x + 1] - background[y, x - 1]
+            usual_down = background[y + 1, x] - background[y - 1, x]
+            product += across * usual_across + down * usual_down
+            own += across * across + down * down
+            usual += usual_across * usual_across + usual_down * usual_down
+            count += 1
+    return float(product / np.sqrt(own * usual + 1)) if usual > LEAST_TEXTURE**2 * count else 0.0

@@ -5,7 +5,7 @@ from dataclasses import field
 import numpy as np
 
 from tectum import Clock, Count, Image, Mask, Positive, kernel, node, resize, to_grey
-from tectum.nodes.background.alignment import Aligner, shifted
+from tectum.nodes.camera.alignment import Aligner, shifted
 from tectum.nodes.motion.lucas_kanade import Pyramid, follow, pyramid
 from tectum.nodes.motion.tiles import TileMotion, tile_grid
 
@@ -36,7 +36,7 @@ class Flow:
         if last is None or gap:  # across a gap in time, nothing can be said of motion
             self._aligner = Aligner(now.shape)
             return TileMotion(velocity)
-        dx, dy, _ = self._aligner.measure(last, now, clock.time)
+        dx, dy = self._aligner.shift(last, now, clock.time)
         last = shifted(last, dx, dy) if dx or dy else last
         change = _tile_changes(now, last, *grid)
         sample = np.sort(change.ravel()[::7])

@@ -7,6 +7,8 @@ from tectum import kernel
 from tectum.nodes.track.overlap import Table, fit, intersection
 
 WITHIN = 0.55  # the share of a box that must lie in another for it to be a part of that
+#: Tracks that fill less of a box than this were pieces of one object, and are no group.
+FILLED = 0.4
 
 
 @kernel
@@ -67,4 +69,9 @@ def merges(
     for i in range(len(expected)):
         if partner[i] >= 0 and shared[partner[i]]:
             host[i] = partner[i]
+    for j in np.flatnonzero(shared):
+        members = np.flatnonzero(host == j)
+        filled = sum([intersection(expected[i], expected[i]) for i in members])  # noqa: C419
+        if filled < FILLED * intersection(boxes[j], boxes[j]):
+            host[members] = -1
     return host

@@ -1,24 +1,25 @@
 """What `background.adaptive` knows of each pixel, and how it learns."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from tectum import Image, Map, Mask, kernel
-from tectum.nodes.background.alignment import relit
 from tectum.nodes.background.evidence import (
     EVIDENT,
     F32,
     Planes,
+    clear_where_texture_shows,
     sample_distance,
     slope_change,
     weigh,
 )
 from tectum.nodes.background.ghosts import ghosts
 from tectum.nodes.background.shapes import square
+from tectum.nodes.camera.light import gain_table, relit
 
 #: Two rings of samples, as (count, seconds between two): the last moments, and the last 15 s.
 RINGS = (6, 0.22), (12, 1.2)
@@ -33,7 +34,17 @@ TRAFFIC = 0.5
 SUSPECT = 170  # evidence
 
 
-class Scenery:
+class Difference(NamedTuple):
+    """How unlike the background each pixel of a frame is."""
+
+    evidence: Image
+    colour: NDArray[np.int16]
+    gradient: Map
+
+
+class SampleModel:
+    """Recent colour samples of each pixel, with its mean, its noise and its flicker."""
+
     def __init__(self, planes: Image) -> None:
         shape = planes.shape[1:]
         self.mean: Planes = planes.astype(np.float32)
@@ -51,28 +62,29 @@ class Scenery:
         self._frames, self._turns, self._due = 0, [0] * (len(RINGS) + 1), [0.0] * (len(RINGS) + 1)
 
     def relight(self, gain: float) -> None:
-        table = np.rint(relit(np.arange(256), gain)).astype(np.uint8)
+        table = gain_table(gain)
         for luma in self._samples[:, 0]:
             cv2.LUT(luma, table, luma)
         self.mean[0] = relit(self.mean[0], gain)
 
-    def compare(self, planes: Image, sensitivity: float) -> tuple[Image, Any, Map]:
-        """Each pixel's evidence, with its differences in colour and in slope."""
+    def compare(self, planes: Image, sensitivity: float) -> Difference:
         distance = sample_distance(_flat(planes), _flat(self._samples))
         slopes = slope_change(planes[0], self.mean[0])
         usual = _flat(self._noise), _flat(self._clutter)
         evidence = weigh(
             _flat(planes), _flat(self.mean), distance, _flat(slopes), *usual, sensitivity
         )
-        return evidence.reshape(slopes.shape), distance.reshape(slopes.shape), slopes
+        evidence = evidence.reshape(slopes.shape)
+        clear_where_texture_shows(evidence, planes[0], self.mean[0])
+        return Difference(evidence, distance.reshape(slopes.shape), slopes)
 
     def learn(
-        self, planes: Image, mask: Mask, found: tuple[Image, Any, Map], dt: float, hold: float
+        self, planes: Image, mask: Mask, found: Difference, dt: float, hold: float
     ) -> None:
         self.age, self._frames = self.age + dt, self._frames + 1
         # What is evident but too small to be shown yet must not be learned, or it never would be.
         # A place that keeps being so, as a fluttering tape does, is learned after all.
-        suspect = found[0] > SUSPECT
+        suspect = found.evidence > SUSPECT
         cv2.accumulateWeighted(
             (suspect & ~mask).view(np.uint8), self._unshown, -math.expm1(-dt / 10)
         )

@@ -1,0 +1,75 @@
+"""Takes the shake out of a fixed camera's picture."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+
+from tectum import Clock, Image, node, to_grey
+from tectum.nodes.camera.alignment import Aligner, shifted
+
+REFERENCE_TIME = 4.0  # seconds over which the reference picture is averaged
+REFRESH = 0.4  # seconds between two updates of the reference
+SAME_VIEW = 0.25  # the least agreement of a frame's edges with the reference's
+LOST_TIME = 0.7  # seconds for which the view must be another; a jolt passes sooner
+
+
+@dataclass(frozen=True)
+class Shift:
+    """Where the usual view lies in the frame, in pixels."""
+
+    dx: float = 0.0
+    dy: float = 0.0
+    #: The frame does not show the usual view.
+    strange: bool = False
+    #: It has been strange for so long that it is the usual view from now on.
+    replaced: bool = False
+
+
+class Stabilised(NamedTuple):
+    image: Image
+    shift: Shift
+
+
+@node("camera.stabilise")
+class Stabilise:
+    """Shift each frame onto a running average of the earlier ones, to a part of a pixel."""
+
+    _average: Any = field(default=None, init=False)
+    _reference: Image = field(init=False)
+    _aligner: Aligner = field(init=False)
+    _refreshed: float = field(default=0.0, init=False)
+    _updates: int = field(default=0, init=False)
+    _strange_since: float | None = field(default=None, init=False)
+
+    def __call__(self, image: Image, clock: Clock) -> Stabilised:
+        grey = to_grey(image)
+        if self._average is None:
+            self._restart(grey, clock.time)
+        dx, dy = self._aligner.shift(grey, self._reference, clock.time)
+        if self._aligner.agreement(grey, self._reference, dx, dy) < SAME_VIEW:
+            if self._strange_since is None:
+                self._strange_since = clock.time
+            replaced = clock.time - self._strange_since > LOST_TIME
+            if replaced:
+                self._restart(grey, clock.time)
+            return Stabilised(image, Shift(strange=True, replaced=replaced))
+        self._strange_since = None
+        steady = shifted(image, dx, dy) if dx or dy else image
+        if (waited := clock.time - self._refreshed) >= REFRESH:
+            self._updates += 1
+            rate = max(-math.expm1(-waited / REFERENCE_TIME), 1 / (self._updates + 1))
+            cv2.accumulateWeighted(to_grey(steady), self._average, rate)
+            self._reference = np.asarray(cv2.convertScaleAbs(self._average), np.uint8)
+            self._refreshed = clock.time
+        return Stabilised(steady, Shift(dx, dy))
+
+    def _restart(self, grey: Image, time: float) -> None:
+        self._average = grey.astype(np.float32)
+        self._reference = grey
+        self._aligner = Aligner(grey.shape)
+        self._refreshed = time
+        self._updates = 0
+        self._strange_since = None

@@ -1,0 +1,5 @@
+"""Real objects that come and go, and things that they leave or take."""
+
+from . import confirm, objects, outline
+
+__all__ = ["objects", "outline"]
