@@ -1,27 +1,44 @@
 version: 1
-about: Finds the moments that are unusual for a fixed camera's scene. It needs no labels or tuning.
+about: Lists every visit to a fixed camera's scene, and finds the unusual ones. It needs no labels.
 inputs:
-  image: {type: Image, size: 360, rate: 9, color: grey}
-  small: {type: Image, size: 160, rate: 2.5}  # shape and colour change slowly
+  image:  {type: Image, size: 360, rate: 9}
+  detail: {type: Image, size: 960, rate: 1}  # only for the pictures of visitors
 nodes:
-  background:  {use: background.adaptive, in: {image: small}}
-  zones:       {use: motion.zones, in: {image: small}}
-  flow:        {use: motion.flow, in: {image: image, within: zones}}
-  traits:
-    use: novelty.traits
-    in: {motion: flow, mask: background, image: small, disturbed: background.disturbed}
-  customs:     {use: novelty.customs, in: {traits: traits, image: image}}
-  pools:
-    use: novelty.pools
-    in: {motion: customs.odd}
-    with: {young_samples: 0, capacity: 2, gap: 3}
-  habituation: {use: novelty.habituation, in: {exposure: pools.passing}, with: {rate: 15}}
-  surprise:    {use: novelty.discount, in: {surprise: customs, habituation: habituation}}
-  score:       {use: novelty.level, in: {surprise: surprise, lost: background.lost}}
-  events:      {use: novelty.moments, in: {surprise: surprise, image: image, lost: background.lost}}
-  hindsight:
-    use: novelty.hindsight
-    in: {events: events.events, rules: events.rules, warm_up: customs.warm_up}
-outputs: {novelty: score, events: hindsight}
+  # Observe: what is there. None of this depends on what is usual.
+  steady:     {use: camera.stabilise, in: {image: image}}
+  camera:     {use: camera.health, in: {image: steady, shift: steady.shift}}
+  background:
+    use: background.adaptive
+    in: {image: steady, camera: camera}
+    with: {sensitivity: 1.4, shade: 0.6}
+  plate:      {use: background.plate, in: {image: steady, mask: background, camera: camera}}
+  blobs:      {use: motion.blobs, in: {mask: background}, with: {min_area: 0.0003, neck: 0.85}}
+  tracker:    {use: track.kalman, in: {boxes: blobs}, with: {confirm: 0}}
+  objects:
+    use: visits.measure
+    in: {tracks: tracker, mask: background, image: steady, plate: plate}
+  visitors:   {use: visits.confirm, in: {objects: objects, camera: camera}}
+  crops:      {use: visits.crops, in: {visitors: visitors, image: steady, detail: detail}}
+  changes:    {use: visits.changes, in: {visitors: visitors, image: steady, camera: camera}}
+  flow:       {use: motion.flow, in: {image: steady}}
+
+  # Judge: how unusual it is. This runs from the kept wires, with no decoding.
+  zones:      {use: motion.zones}
+  looks:      {use: features.objects, in: {visitors: visitors}}
+  motion:     {use: features.motion, in: {flow: flow, visitors: visitors}}
+  stays:      {use: features.stays, in: {visitors: visitors, changes: changes, camera: camera}}
+  features:   {use: features.within, in: {features: [looks, motion, stays], zones: zones}}
+  customs:    {use: normality.gaussian, in: {features: features}}
+  surprise:   {use: scores.combine, in: {scores: customs}}
+  score:      {use: scores.highest, in: {surprise: surprise, camera: camera}}
+  events:
+    use: novelty.incidents
+    in: {surprise: surprise, visitors: visitors, crops: crops, changes: changes, camera: camera}
+  activity:
+    use: visits.activity
+    in: {visitors: visitors, surprise: surprise, crops: crops, zones: zones}
+  caveats:    {use: camera.caveats}
+keep: {camera: camera, visitors: visitors, crops: crops, changes: changes, flow: flow}
+outputs: {novelty: score, events: events.ranked, activity: activity.visits}
 report:
-  The usual motion (yellow where it is busiest): customs.norms
+  Caveats: caveats

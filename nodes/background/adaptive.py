@@ -7,11 +7,11 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from tectum import Clock, Image, Mask, Positive, Seconds, node, to_rgb
+from tectum import CameraState, Clock, Fraction, Image, Mask, Positive, Seconds, node, to_rgb
 from tectum.nodes.background.samples import SampleModel
 from tectum.nodes.background.shapes import objects, touching, trimmed
 from tectum.nodes.camera.alignment import shifted
-from tectum.nodes.camera.health import CameraState, Health
+from tectum.nodes.camera.health import Health
 from tectum.nodes.camera.light import light_gain
 from tectum.nodes.camera.stabilise import Stabilise
 
@@ -33,12 +33,14 @@ class Segmentation(NamedTuple):
 class Adaptive:
     """Segment by colour samples and texture at each pixel, against shake, light and clutter.
 
-    `sensitivity` divides every threshold. An object that stops stays foreground for `hold` seconds.
+    `sensitivity` divides every threshold. Of a darkening that keeps the hue, as a shadow's does,
+    the share `shade` counts. An object that stops stays foreground for `hold` seconds.
     If `camera` is wired, the image is taken to be stabilised. If not, this node runs
     `camera.stabilise` and `camera.health` itself.
     """
 
     sensitivity: Positive = 1.0
+    shade: Fraction = 0.27
     hold: Seconds = 120.0
     _stabilise: Stabilise = field(default_factory=Stabilise, init=False)
     _health: Health = field(default_factory=Health, init=False)
@@ -71,7 +73,7 @@ class Adaptive:
         gain = light_gain(planes[0], model.mean[0], self._mask)
         if abs(gain - 1) > LEAST_GAIN:
             model.relight(gain)
-        difference = model.compare(planes, self.sensitivity)
+        difference = model.compare(planes, self.sensitivity, self.shade)
         mask = shown = objects(_without_margin(difference.evidence, *camera.margin))
         # Light falls unevenly, so what appears with it is no object, unless it goes on moving.
         if camera.light_changed or self._switching:

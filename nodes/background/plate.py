@@ -7,12 +7,11 @@ from typing import Any
 import cv2
 import numpy as np
 
-from tectum import Clock, Image, Mask, Seconds, node, resize, to_grey, to_rgb
+from tectum import CameraState, Clock, Image, Mask, Seconds, node, resize, to_grey, to_rgb
 from tectum.nodes.background.shapes import square
-from tectum.nodes.camera.health import CameraState
 from tectum.nodes.camera.light import gain_table, light_gain
 
-REFRESH = 0.5  # seconds between two updates
+REFRESH = 0.95  # seconds between two updates
 
 
 @node("background.plate")

@@ -13,8 +13,8 @@ from tectum.nodes.background.evidence import (
     F32,
     Planes,
     clear_where_texture_shows,
+    gradient_change,
     sample_distance,
-    slope_change,
     weigh,
 )
 from tectum.nodes.background.ghosts import ghosts
@@ -23,15 +23,22 @@ from tectum.nodes.camera.light import gain_table, relit
 
 #: Two rings of samples, as (count, seconds between two): the last moments, and the last 15 s.
 RINGS = (6, 0.22), (12, 1.2)
-#: Seconds over which the mean, the noise and the flicker are averaged.
-MEAN_TIME, NOISE_TIME, FLICKER_TIME, BUSY_TIME = 4.0, 3.0, 4.0, 7.5
-REVIEW = 0.2  # seconds between two looks for clutter and ghosts
+#: Seconds over which the mean, the noise, the flicker and the activity are averaged.
+MEAN_TIME, NOISE_TIME, FLICKER_TIME, ACTIVITY_TIME = 4.0, 3.0, 4.0, 7.5
+REVIEW = 0.3  # seconds between two looks for clutter and ghosts
+PROBES = 499  # pixels at which the noise of the whole frame is measured
+NOISIEST = 16.0  # the most that this may give; more is an object that fills the view
 SETTLED = 0.4  # seconds without change, after which a region may be a ghost
 #: Over this clutter, a pixel learns even under the mask; or leaves would stay foreground for ever.
 CLUTTERED = 0.04
+CLUTTER_BLUR = (9, 9)  # pixels over which flicker and activity are pooled
+ACTIVE = 4  # grey levels by which a place changes between two reviews, if it is not at rest
+RESTLESS = 0.6, 0.85  # shares of time not at rest, between which flicker starts to count
 #: Crossings of the threshold in a second that a steady stream of objects explains.
 TRAFFIC = 0.5
-SUSPECT = 170  # evidence
+#: A pixel with this evidence is not learned, though it be too small to be shown as an object;
+#: unless it was so for this share of the last 10 s, as a fluttering tape is.
+SUSPECT, HABITUAL = 170, 0.03
 
 
 class Difference(NamedTuple):
@@ -50,16 +57,20 @@ class SampleModel:
         self.mean: Planes = planes.astype(np.float32)
         self.age = 0.0
         self._samples = np.repeat(planes[None], sum(count for count, _ in RINGS), axis=0)
-        self._noise = np.full((2, *shape), 3, np.float32)  # of colour, and of slope
+        self._noise = np.full((2, *shape), 3, np.float32)  # of colour, and of gradient
         # How often a pixel crosses the threshold, and the share of time that it is not at rest.
-        self._flicker, self._busy, self._clutter = np.zeros((3, *shape), np.float32)
+        self._flicker, self._activity, self._clutter = np.zeros((3, *shape), np.float32)
         # Seconds for which it has stood still as foreground, and has been seen as background.
         self._held, self._seen = np.zeros((2, *shape), np.float32)
-        # The share of the last 10 s in which a pixel was evident, and yet no object.
+        # The share of the last 10 s in which a pixel was suspect, and yet no object.
         self._unshown = np.zeros(shape, np.float32)
         self._over = np.zeros(shape, np.bool_)
         self._last = self._reviewed = planes[0]
-        self._frames, self._turns, self._due = 0, [0] * (len(RINGS) + 1), [0.0] * (len(RINGS) + 1)
+        self._frames = 0
+        self._noise_floor = 0.0
+        # For each ring, and last for the review: how often it was due, and when it is next.
+        self._turns = [0] * (len(RINGS) + 1)
+        self._due = [0.0] * (len(RINGS) + 1)
 
     def relight(self, gain: float) -> None:
         table = gain_table(gain)
@@ -67,46 +78,44 @@ class SampleModel:
             cv2.LUT(luma, table, luma)
         self.mean[0] = relit(self.mean[0], gain)
 
-    def compare(self, planes: Image, sensitivity: float) -> Difference:
+    def compare(self, planes: Image, sensitivity: float, shade: float) -> Difference:
         distance = sample_distance(_flat(planes), _flat(self._samples))
-        slopes = slope_change(planes[0], self.mean[0])
+        # A noisy camera would be all foreground, and so could never learn its noise at each pixel.
+        probes = np.sort(distance[:: 1 + len(distance) // PROBES])
+        typical = min(NOISIEST, float(probes[len(probes) // 4]))
+        if typical > self._noise_floor + 1:
+            np.maximum(self._noise[0], np.float32(typical), out=self._noise[0])
+        self._noise_floor = typical
+        gradient = gradient_change(planes[0], self.mean[0])
         usual = _flat(self._noise), _flat(self._clutter)
         evidence = weigh(
-            _flat(planes), _flat(self.mean), distance, _flat(slopes), *usual, sensitivity
-        )
-        evidence = evidence.reshape(slopes.shape)
+            _flat(planes), _flat(self.mean), distance, _flat(gradient), *usual, sensitivity, shade
+        ).reshape(gradient.shape)
         clear_where_texture_shows(evidence, planes[0], self.mean[0])
-        return Difference(evidence, distance.reshape(slopes.shape), slopes)
+        return Difference(evidence, distance.reshape(gradient.shape), gradient)
 
-    def learn(
-        self, planes: Image, mask: Mask, found: Difference, dt: float, hold: float
-    ) -> None:
-        self.age, self._frames = self.age + dt, self._frames + 1
-        # What is evident but too small to be shown yet must not be learned, or it never would be.
-        # A place that keeps being so, as a fluttering tape does, is learned after all.
-        suspect = found.evidence > SUSPECT
-        cv2.accumulateWeighted(
-            (suspect & ~mask).view(np.uint8), self._unshown, -math.expm1(-dt / 10)
-        )
-        taken = mask | (suspect & (self._unshown < 0.03))
-        free = ~cv2.dilate(taken.view(np.uint8), square(3)).view(np.bool_) | (
-            self._clutter > CLUTTERED
-        )
+    def learn(self, planes: Image, mask: Mask, found: Difference, dt: float, hold: float) -> None:
+        self.age += dt
+        self._frames += 1
+        rate = np.float32(-math.expm1(-dt / 10))
+        taken = _withheld(_flat(mask), _flat(found.evidence), _flat(self._unshown), rate)
+        free = cv2.dilate(taken.reshape(mask.shape), square(3)) == 0
+        free |= self._clutter > CLUTTERED
         # A young model takes plain averages, which settle faster.
         times = (MEAN_TIME, 1), (NOISE_TIME, 4), (FLICKER_TIME, 8)
         rates = [max(-math.expm1(-dt / time), 1 / (self._frames + prior)) for time, prior in times]
         state = self.mean, self._noise, self._flicker, self._over, self._held
         arrays = map(_flat, (planes, self._last, free, *found, *state))
         _learn(*arrays, np.array([*rates, dt], np.float32))  # type: ignore[call-arg]
-        self._last, first = planes[0], 0
+        self._last = planes[0]
+        first = 0
         for ring, (count, period) in enumerate(RINGS):
             if self._is_due(ring, min(period, self.age / count)):
-                for plane, sample in zip(
-                    planes, self._samples[first + self._turns[ring] % count], strict=True
-                ):
-                    cv2.copyTo(plane, free.view(np.uint8), sample)
+                sample = self._samples[first + self._turns[ring] % count]
+                for plane, stored in zip(planes, sample, strict=True):
+                    cv2.copyTo(plane, free.view(np.uint8), stored)
             first += count
-        if self._is_due(-1, REVIEW):
+        if self._is_due(-1, min(REVIEW, self.age / 4)):
             self._review(planes, mask, max(dt, REVIEW), hold)
 
     def changed(self, planes: Image) -> Mask:
@@ -116,35 +125,58 @@ class SampleModel:
     def absorb(self, planes: Image, where: Mask) -> None:
         """Take the frame for the background here, at once."""
         if where.any():
-            places = np.flatnonzero(cv2.dilate(where.view(np.uint8), square(3)))
+            places = np.flatnonzero(cv2.dilate(where.view(np.uint8), square(3)).view(np.bool_))
             _absorb(_flat(planes), places, _flat(self._samples), _flat(self.mean))
 
     def _is_due(self, task: int, period: float) -> bool:
         due = self.age >= self._due[task] - 1e-6
         if due:
-            self._due[task], self._turns[task] = self.age + period, self._turns[task] + 1
+            self._due[task] = self.age + period
+            self._turns[task] += 1
         return due
 
     def _review(self, planes: Image, mask: Mask, dt: float, hold: float) -> None:
         """Clutter flickers and never rests. A road flickers too, but rests between vehicles."""
-        active = cv2.blur(cv2.absdiff(planes[0], self._reviewed), (9, 9)) > 4
-        rate = max(dt / BUSY_TIME, 1 / (self._turns[-1] + 2))
-        cv2.accumulateWeighted(active.view(np.uint8), self._busy, rate)
-        self._clutter = (
-            cv2.blur(self._flicker, (9, 9))
-            - np.float32(min(0.2, TRAFFIC * self.age / self._frames))
-        ).clip(min=0) * (4 * self._busy - 2.4).clip(0, 1)
+        change: Any = cv2.blur(cv2.absdiff(planes[0], self._reviewed), CLUTTER_BLUR)
+        flicker: Any = cv2.blur(cv2.convertScaleAbs(self._flicker, alpha=255), CLUTTER_BLUR)
+        rate = max(dt / ACTIVITY_TIME, 1 / (self._turns[-1] + 2))
+        traffic = min(0.2, TRAFFIC * self.age / self._frames)
+        arrays = map(_flat, (change, flicker, mask, self._activity, self._clutter, self._seen))
+        _rate_clutter(*arrays, np.array([rate, traffic, dt], np.float32))  # type: ignore[call-arg]
         self._reviewed = planes[0]
-        self._seen += ~mask * np.float32(dt)
         held = cv2.morphologyEx((self._held > SETTLED).view(np.uint8), cv2.MORPH_CLOSE, square(3))
         if (still := held.view(np.bool_) & mask).any():
-            self.absorb(
-                planes, ghosts(still, mask, planes, self.mean, self._seen) | (self._held > hold)
-            )
+            gone = ghosts(still, mask, planes, self.mean, self._seen)
+            self.absorb(planes, gone | (self._held > hold))
 
 
 def _flat(array: Any) -> Any:
     return array.reshape(*array.shape[:-2], -1)
+
+
+@kernel
+def _withheld(mask: Mask, evidence: Image, unshown: Map, rate: np.float32) -> Image:
+    """The pixels that must not be learned."""
+    out = np.empty(len(mask), np.uint8)
+    for i in range(len(mask)):
+        suspect = evidence[i] > SUSPECT
+        share = unshown[i] + rate * (F32(suspect & (mask[i] == 0)) - unshown[i])
+        unshown[i] = max(share, F32(1e-9))  # denormal numbers are slow
+        out[i] = (mask[i] != 0) | (suspect & (share < F32(HABITUAL)))
+    return out
+
+
+@kernel
+def _rate_clutter(
+    change: Image, flicker: Image, mask: Mask, activity: Map, clutter: Map, seen: Map, rates: Map
+) -> None:
+    rate, traffic, dt = rates[0], rates[1], rates[2]
+    for i in range(len(mask)):
+        activity[i] = max(F32(1e-9), activity[i] + rate * (F32(change[i] > ACTIVE) - activity[i]))
+        restless = (activity[i] - F32(RESTLESS[0])) * F32(1 / (RESTLESS[1] - RESTLESS[0]))
+        excess = F32(flicker[i]) * F32(1 / 255) - traffic
+        clutter[i] = max(F32(0), excess) * min(F32(1), max(F32(0), restless))
+        seen[i] += dt * F32(mask[i] == 0)
 
 
 @kernel
@@ -164,7 +196,7 @@ def _learn(
     free: Mask,
     evidence: Image,
     distance: NDArray[np.int16],
-    slopes: Map,
+    gradient: Map,
     mean: Planes,
     noise: Planes,
     flicker: Map,
@@ -177,13 +209,15 @@ def _learn(
         plane, level = planes[c], mean[c]
         for i in range(len(free)):
             level[i] += mean_rate * F32(free[i]) * (F32(plane[i]) - level[i])
-    colour, texture, grey = noise[0], noise[1], planes[0]
+    colour, texture = noise[0], noise[1]
+    grey = planes[0]
     for i in range(len(free)):  # an outlier raises the noise only so far
         step = noise_rate * F32(free[i])
         colour[i] += step * (min(F32(distance[i]), F32(2) * colour[i] + F32(6)) - colour[i])
-        texture[i] += step * (min(slopes[i], F32(2) * texture[i] + F32(8)) - texture[i])
+        texture[i] += step * (min(gradient[i], F32(2) * texture[i] + F32(8)) - texture[i])
     for i in range(len(free)):
-        flicker[i] += flicker_rate * (F32((evidence[i] > EVIDENT) != over[i]) - flicker[i])
+        crossed = F32((evidence[i] > EVIDENT) != over[i])
+        flicker[i] = max(F32(1e-9), flicker[i] + flicker_rate * (crossed - flicker[i]))
         over[i] = evidence[i] > EVIDENT
     for i in range(len(free)):
         steady = abs(F32(grey[i]) - F32(last[i])) < F32(10)

@@ -21,7 +21,7 @@ LEAST_SHIFT = 0.3  # pixels; a smaller one is not worth the blur of resampling
 
 
 @kernel
-def _gradient(picture: Any, y: int, x: int) -> tuple[float, float]:
+def gradient_at(picture: Any, y: int, x: int) -> tuple[float, float]:
     across = np.float32(picture[y, x + 1]) - np.float32(picture[y, x - 1])
     down = np.float32(picture[y + 1, x]) - np.float32(picture[y - 1, x])
     return float(across), float(down)
@@ -42,7 +42,7 @@ def _landmarks(reference: Image, margin: int) -> Points:
         right = margin + (column + 1) * width // CELLS
         for y in range(margin + row * height // CELLS, margin + (row + 1) * height // CELLS):
             for x in range(left, right):
-                gradient = abs(_gradient(reference, y, x)[axis])
+                gradient = abs(gradient_at(reference, y, x)[axis])
                 if gradient > steepest:
                     steepest = gradient
                     found[count, 0], found[count, 1] = y, x
@@ -56,8 +56,8 @@ def _mismatch(grey: Image, reference: Image, points: Points, dx: int, dy: int) -
     total = 0.0
     for i in range(len(points)):
         y, x = points[i, 0], points[i, 1]
-        across, down = _gradient(grey, y + dy, x + dx)
-        usual_across, usual_down = _gradient(reference, y, x)
+        across, down = gradient_at(grey, y + dy, x + dx)
+        usual_across, usual_down = gradient_at(reference, y, x)
         gap = abs(across - usual_across) + abs(down - usual_down)
         total += min(1.0, gap / (abs(usual_across) + abs(usual_down) + 1))
     return total / len(points)
@@ -69,8 +69,8 @@ def _agreement(grey: Image, reference: Image, points: Points, dx: int, dy: int) 
     total = 0.0
     for i in range(len(points)):
         y, x = points[i, 0], points[i, 1]
-        across, down = _gradient(grey, y + dy, x + dx)
-        usual_across, usual_down = _gradient(reference, y, x)
+        across, down = gradient_at(grey, y + dy, x + dx)
+        usual_across, usual_down = gradient_at(reference, y, x)
         lengths = (np.hypot(across, down) + 1) * np.hypot(usual_across, usual_down)
         total += (across * usual_across + down * usual_down) / (lengths + 1)
     return total / len(points)

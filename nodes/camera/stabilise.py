@@ -13,6 +13,7 @@ from tectum.nodes.camera.alignment import Aligner, shifted
 REFERENCE_TIME = 4.0  # seconds over which the reference picture is averaged
 REFRESH = 0.4  # seconds between two updates of the reference
 SAME_VIEW = 0.25  # the least agreement of a frame's edges with the reference's
+NOISE, DIFFERING = 6, 0.25  # another view differs by these grey levels in this share of the frame
 LOST_TIME = 0.7  # seconds for which the view must be another; a jolt passes sooner
 
 
@@ -49,15 +50,15 @@ class Stabilise:
         if self._average is None:
             self._restart(grey, clock.time)
         dx, dy = self._aligner.shift(grey, self._reference, clock.time)
-        if self._aligner.agreement(grey, self._reference, dx, dy) < SAME_VIEW:
+        steady = shifted(image, dx, dy) if dx or dy else image
+        if self._is_strange(grey, dx, dy):
             if self._strange_since is None:
                 self._strange_since = clock.time
-            replaced = clock.time - self._strange_since > LOST_TIME
-            if replaced:
+            if clock.time - self._strange_since > LOST_TIME:
                 self._restart(grey, clock.time)
-            return Stabilised(image, Shift(strange=True, replaced=replaced))
+                return Stabilised(image, Shift(strange=True, replaced=True))
+            return Stabilised(steady, Shift(dx, dy, strange=True))
         self._strange_since = None
-        steady = shifted(image, dx, dy) if dx or dy else image
         if (waited := clock.time - self._refreshed) >= REFRESH:
             self._updates += 1
             rate = max(-math.expm1(-waited / REFERENCE_TIME), 1 / (self._updates + 1))
@@ -65,6 +66,13 @@ class Stabilise:
             self._reference = np.asarray(cv2.convertScaleAbs(self._average), np.uint8)
             self._refreshed = clock.time
         return Stabilised(steady, Shift(dx, dy))
+
+    def _is_strange(self, grey: Image, dx: float, dy: float) -> bool:
+        """In a bare scene the only edges may be those of objects, so the pixels must differ too."""
+        if self._aligner.agreement(grey, self._reference, dx, dy) >= SAME_VIEW:
+            return False
+        differing = np.count_nonzero(cv2.absdiff(grey, self._reference) > NOISE)
+        return bool(differing > DIFFERING * grey.size)
 
     def _restart(self, grey: Image, time: float) -> None:
         self._average = grey.astype(np.float32)

@@ -1,5 +1,5 @@
-"""Feature and conspicuity maps (Milanese, Gil and Pun 1995, 3.1)."""
+"""Features: the maps of Milanese, Gil and Pun (1995, 3.1), and tables that describe visitors."""
 
-from . import milanese
+from . import milanese, motion, objects, stays, zones
 
-__all__ = ["milanese"]
+__all__ = ["milanese", "motion", "objects", "stays", "zones"]

@@ -7,8 +7,8 @@ import numpy as np
 from annotated_types import Ge, Le
 from numpy.typing import NDArray
 
-from tectum import Clock, Count, Fraction, Image, Positive, kernel, node, to_grey
-from tectum.nodes.motion.tiles import TileMotion, tile_grid
+from tectum import Clock, Count, Fraction, Image, Positive, TileMotion, kernel, node, to_grey
+from tectum.nodes.motion.tiles import tile_grid
 
 
 @node("motion.directional")

@@ -4,10 +4,10 @@ from dataclasses import field
 
 import numpy as np
 
-from tectum import Clock, Count, Image, Mask, Positive, kernel, node, resize, to_grey
+from tectum import Clock, Count, Image, Mask, Positive, TileMotion, kernel, node, resize, to_grey
 from tectum.nodes.camera.alignment import Aligner, shifted
 from tectum.nodes.motion.lucas_kanade import Pyramid, follow, pyramid
-from tectum.nodes.motion.tiles import TileMotion, tile_grid
+from tectum.nodes.motion.tiles import tile_grid
 
 UNEXPLAINED = 0.6  # the share of a tile's change that may be left once it is shifted
 MOST_POINTS = 500  # the tiles that changed most; a frame full of motion costs no more than this

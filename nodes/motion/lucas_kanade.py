@@ -12,10 +12,13 @@ from numpy.typing import NDArray
 
 from tectum import Image, kernel
 
-LEVELS, HALF, ITERATIONS = 4, 6, 8  # the window is 2 x HALF + 1 pixels square
+LEVELS, HALF, ITERATIONS = 4, 4, 8  # the window is 2 x HALF + 1 pixels square
 LANES = 16  # a window's rows are padded to this, so that each is one vector
 MARGIN = 12
 F32 = np.float32
+INDEX = np.uint64  # numba checks a signed index for being negative, which undoes the vectorizing
+ONE = INDEX(1)
+TEMPLATE, ACROSS, DOWN = range(3)  # the planes of the scratch array
 
 Pyramid = tuple[Image, ...]
 
@@ -39,7 +42,7 @@ def follow(now: Pyramid, last: Pyramid, chosen: NDArray[np.bool_]) -> NDArray[np
     )
     guesses, scratch = (
         np.zeros((LEVELS, rows, columns, 3), np.float32),
-        np.zeros((4, 2 * HALF + 1, LANES), np.float32),
+        np.zeros((3, 2 * HALF + 1, LANES), np.float32),
     )
     for row, column in zip(*np.nonzero(chosen)):  # noqa: B905 (numba has no strict zip)
         dx = dy = residual = 0.0
@@ -63,26 +66,22 @@ def _refine(
     now: Image, last: Image, x: int, y: int, dx: float, dy: float, scratch: NDArray[np.float32]
 ) -> tuple[float, float, float]:
     """Gauss-Newton steps at one level. The residual is infinite if the window is bare or lost."""
-    template, across, down, inside = scratch[0], scratch[1], scratch[2], scratch[3]
-    left, top, side = x + MARGIN - HALF, y + MARGIN - HALF, 2 * HALF + 1
+    left, top = x + MARGIN - HALF, y + MARGIN - HALF
+    side = 2 * HALF + 1
     xx = xy = yy = F32(0)
     for j in range(side):
-        above, here, below = (
-            now[top + j - 1, left:],
-            now[top + j, left - 1 :],
-            now[top + j + 1, left:],
-        )
-        for i in range(LANES):
+        row = INDEX(top + j)
+        for i in range(INDEX(LANES)):
+            column = INDEX(left) + i
             weight = F32(i < side)
-            gx = weight * F32(0.5) * (F32(here[i + 2]) - F32(here[i]))
-            gy = weight * F32(0.5) * (F32(below[i]) - F32(above[i]))
-            template[j, i], across[j, i], down[j, i], inside[j, i] = (
-                F32(here[i + 1]),
-                gx,
-                gy,
-                weight,
-            )
-            xx, xy, yy = xx + gx * gx, xy + gx * gy, yy + gy * gy
+            gx = weight * F32(0.5) * (F32(now[row, column + ONE]) - F32(now[row, column - ONE]))
+            gy = weight * F32(0.5) * (F32(now[row + ONE, column]) - F32(now[row - ONE, column]))
+            scratch[TEMPLATE, j, i] = F32(now[row, column])
+            scratch[ACROSS, j, i] = gx
+            scratch[DOWN, j, i] = gy
+            xx += gx * gx
+            xy += gx * gy
+            yy += gy * gy
     if xx + yy - np.hypot(xx - yy, 2 * xy) < 0.2 * side * side:
         return dx, dy, np.inf
     determinant, residual = xx * yy - xy * xy, F32(0)
@@ -90,18 +89,19 @@ def _refine(
         u, v = int(np.floor(left + dx)), int(np.floor(top + dy))
         if not (0 <= u < last.shape[1] - LANES and 0 <= v < last.shape[0] - side):
             return dx, dy, np.inf
-        a, b, bx, by, residual = F32(left + dx - u), F32(top + dy - v), F32(0), F32(0), F32(0)
+        a, b = F32(left + dx - u), F32(top + dy - v)
+        bx = by = residual = F32(0)
         for j in range(side):
-            upper, lower = last[v + j, u:], last[v + j + 1, u:]
-            for i in range(LANES):
-                first = F32(upper[i]) + a * (F32(upper[i + 1]) - F32(upper[i]))
-                second = F32(lower[i]) + a * (F32(lower[i + 1]) - F32(lower[i]))
-                gap = first + b * (second - first) - template[j, i]
-                bx, by, residual = (
-                    bx + gap * across[j, i],
-                    by + gap * down[j, i],
-                    residual + abs(gap) * inside[j, i],
-                )
+            row = INDEX(v + j)
+            for i in range(INDEX(LANES)):
+                column = INDEX(u) + i
+                upper, lower = F32(last[row, column]), F32(last[row + ONE, column])
+                upper += a * (F32(last[row, column + ONE]) - upper)
+                lower += a * (F32(last[row + ONE, column + ONE]) - lower)
+                gap = upper + b * (lower - upper) - scratch[TEMPLATE, j, i]
+                bx += gap * scratch[ACROSS, j, i]
+                by += gap * scratch[DOWN, j, i]
+                residual += abs(gap) * F32(i < side)
         step_x, step_y = (
             float((xy * by - yy * bx) / determinant),
             float((xy * bx - xx * by) / determinant),

@@ -1,21 +1,9 @@
 """The motion in each tile of the frame."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.typing import NDArray
 
-from tectum import Count, Fraction, Mask, Tracks, kernel, node
-
-
-@dataclass(frozen=True, eq=False)
-class TileMotion:
-    """A velocity for each tile: (rows, columns, 2), x and y, in longest sides a second.
-
-    It is 0 where nothing moves.
-    """
-
-    velocity: NDArray[np.float32]
+from tectum import Count, Fraction, Mask, TileMotion, Tracks, kernel, node
 
 
 def tile_grid(shape: tuple[int, ...], tile: float) -> tuple[int, int]:

@@ -1,15 +1,20 @@
 """The parts of the frame to watch."""
 
 from dataclasses import field
-from typing import Annotated
+from typing import Annotated, Any, Self
 
 import cv2
 import numpy as np
 from annotated_types import MinLen
+from numpy.typing import NDArray
 
 from tectum import Fraction, Image, Mask, node
 
 Polygon = Annotated[tuple[tuple[Fraction, Fraction], ...], MinLen(3)]
+
+SHAPE = (256, 256)  # of the mask, if no image gives it one
+#: A box is in the zones if this share of it is, or if it covers this share of them.
+INSIDE = 0.3
 
 
 @node("motion.zones")
@@ -23,12 +28,34 @@ class Zones:
     ignore: tuple[Polygon, ...] = ()
     _allowed: Mask | None = field(default=None, init=False)
 
-    def __call__(self, image: Image) -> Mask:
+    def __call__(self, image: Image | None = None) -> Mask:
         if self._allowed is None:
-            canvas = np.full(image.shape[:2], not self.watch, np.uint8)
+            canvas = np.full(SHAPE if image is None else image.shape[:2], not self.watch, np.uint8)
             for polygons, value in ((self.watch, 1), (self.ignore, 0)):
                 for polygon in polygons:
                     corners = np.rint(np.array(polygon) * canvas.shape[::-1] - 0.5).astype(np.int32)
                     cv2.fillPoly(canvas, [corners], value)
             self._allowed = canvas.view(np.bool_)
         return self._allowed
+
+
+class Watched:
+    """Tells which boxes lie in a mask of zones."""
+
+    def __init__(self, mask: Mask) -> None:
+        self.everything = bool(mask.all())
+        self._mask = mask
+        self._sums: Any = cv2.integral(mask.view(np.uint8))
+
+    @classmethod
+    def of(cls, mask: Mask, last: Self | None) -> Self:
+        """The last one serves again while the mask is the same."""
+        return last if last is not None and last._mask is mask else cls(mask)
+
+    def holds(self, boxes: NDArray[Any]) -> NDArray[np.bool_]:
+        size = np.array(self._mask.shape[::-1])
+        x0, y0 = (boxes[:, :2] * size).astype(int).clip(0, size - 1).T
+        x1, y1 = np.ceil(boxes[:, 2:] * size).astype(int).clip(1, size).T
+        sums = self._sums
+        inside = sums[y1, x1] - sums[y0, x1] - sums[y1, x0] + sums[y0, x0]
+        return np.asarray(inside > INSIDE * np.minimum((x1 - x0) * (y1 - y0), sums[-1, -1]))

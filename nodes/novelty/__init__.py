@@ -1,27 +1,5 @@
 """Learning what is usual at each place, and reporting what is not."""
 
-from . import (
-    customs,
-    episodes,
-    events,
-    habituation,
-    moments,
-    pools,
-    surprise,
-    tallies,
-    traits,
-    wording,
-)
+from . import episodes, events, habituation, incident, incidents, pools, sentences
 
-__all__ = [
-    "customs",
-    "episodes",
-    "events",
-    "habituation",
-    "moments",
-    "pools",
-    "surprise",
-    "tallies",
-    "traits",
-    "wording",
-]
+__all__ = ["episodes", "events", "habituation", "incident", "incidents", "pools", "sentences"]

@@ -3,15 +3,12 @@
 from dataclasses import dataclass, field
 
 from tectum import Box, Event, Image, thumbnail
+from tectum.nodes.visits.boxes import union
 
 PATH_POINTS, PLATEAU = 200, 1.03
 
 
-def union(a: Box, b: Box) -> Box:
-    return min(a[0], b[0]), min(a[1], b[1]), max(a[2], b[2]), max(a[3], b[3])
-
-
-@dataclass
+@dataclass(eq=False)
 class Episode:
     start: float
     box: Box
@@ -19,6 +16,8 @@ class Episode:
     score: float = -1.0
     peak: float = 0.0
     path: list[tuple[float, Box]] = field(default_factory=list)
+    #: Its picture, if `extend` is given none.
+    thumbnail: bytes = b""
     _view: tuple[Image, Box] | None = None
     _shown: float = -1.0
     _spacing: float = 0.0
@@ -41,6 +40,6 @@ class Episode:
         return True
 
     def close(self, reasons: tuple[str, ...], usual: str = "", *, clip: bool = True) -> Event:
-        picture = thumbnail(*self._view) if self._view else b""
+        picture = thumbnail(*self._view) if self._view else self.thumbnail
         when, path = (self.start, self.end), tuple(self.path)
         return Event(*when, self.score, self.box, reasons, self.peak, usual, path, clip, picture)

@@ -7,8 +7,7 @@ import numpy as np
 from annotated_types import Ge, Le
 from numpy.typing import NDArray
 
-from tectum import Clock, Fraction, Memory, NonNegative, Positive, kernel, node
-from tectum.nodes.motion.tiles import TileMotion
+from tectum import Clock, Fraction, Memory, NonNegative, Positive, TileMotion, kernel, node
 
 PAPER_RATE = 29.97  # frames a second
 DIRECTIONS = ("east", "south", "west", "north")

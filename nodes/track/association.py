@@ -71,7 +71,7 @@ def merges(
             host[i] = partner[i]
     for j in np.flatnonzero(shared):
         members = np.flatnonzero(host == j)
-        filled = sum([intersection(expected[i], expected[i]) for i in members])  # noqa: C419
+        filled = sum([intersection(expected[i], expected[i]) for i in members])
         if filled < FILLED * intersection(boxes[j], boxes[j]):
             host[members] = -1
     return host

@@ -1,5 +1,15 @@
 """Real objects that come and go, and things that they leave or take."""
 
-from . import confirm, objects, outline
+from . import activity, boxes, candidate, changes, confirm, crops, objects, outline, settled
 
-__all__ = ["objects", "outline"]
+__all__ = [
+    "activity",
+    "boxes",
+    "candidate",
+    "changes",
+    "confirm",
+    "crops",
+    "objects",
+    "outline",
+    "settled",
+]

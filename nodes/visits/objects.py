@@ -1,45 +1,12 @@
 """What each tracked thing looks like."""
 
-from dataclasses import dataclass, fields
-from typing import Any, Self
-
 import numpy as np
 from numpy.typing import NDArray
 
-from tectum import Image, Mask, Tracks, kernel, node, resize, to_rgb
-from tectum.nodes.visits.outline import LINES, difference, outline_of
+from tectum import Image, Mask, Objects, Tracks, kernel, node, resize, to_rgb
+from tectum.nodes.visits.outline import LINES, camouflage_of, outline_of
 
-Column = NDArray[np.float32]
-
-SWAY = 4  # pixels by which the background itself may have moved
-PROBES = 8  # pixels along the shorter side of a box at which that is tried
-
-
-@dataclass(frozen=True, eq=False)
-class Objects:
-    """A row for each tracked thing in a frame. Lengths are in longest sides of the frame."""
-
-    ids: NDArray[np.int64]
-    boxes: Column  # (n, 4): x0, y0, x1, y1, as fractions of the frame
-    centres: Column  # (n, 2): x and y of its pixels' centroid
-    velocities: Column  # (n, 2): x and y, a second
-    #: The square root of its area in the mask; 0 while it is hidden.
-    size: Column
-    #: Four times its area over its perimeter. Things side by side are no thicker than one.
-    thickness: Column
-    colour: Column  # (n, 2): mean Cr and Cb, about 0
-    #: The share of its outline that is sharp.
-    sharpness: Column
-    #: The share of it that is brighter than the background.
-    brightness: Column
-    #: The share of its difference that the background close by explains, as for a swinging branch.
-    camouflage: Column
-
-    def __len__(self) -> int:
-        return len(self.ids)
-
-    def select(self, rows: Any) -> Self:
-        return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
+Floats = NDArray[np.float32]
 
 
 def sides(shape: tuple[int, ...]) -> tuple[float, float]:
@@ -59,9 +26,7 @@ def measure(tracks: Tracks, mask: Mask, image: Image, plate: Image) -> Objects:
 
 
 @kernel
-def _measure(
-    boxes: Column, mask: Mask, image: Image, plate: Image
-) -> tuple[Column, ...]:
+def _measure(boxes: Floats, mask: Mask, image: Image, plate: Image) -> tuple[Floats, ...]:
     height, width = mask.shape
     size = np.zeros(len(boxes), np.float32)
     thickness = np.zeros_like(size)
@@ -91,30 +56,10 @@ def _measure(
             size[n] = np.sqrt(area) / max(height, width)
             thickness[n] = 4 * area / max(border, 4 * np.sqrt(area)) / max(height, width)
             centres[n] /= count * max(height, width)
-            camouflage[n] = _camouflage(image, plate, mask, x0, y0, x1, y1)
+            camouflage[n] = camouflage_of(image, plate, mask, x0, y0, x1, y1)
             colour[n] /= count
             brightness[n] /= count
     return centres, size, thickness, colour, sharpness, brightness, camouflage
-
-
-@kernel
-def _camouflage(
-    image: Image, plate: Image, mask: Mask, x0: int, y0: int, x1: int, y1: int
-) -> float:
-    """After the test for a displaced background of Elgammal, Harwood and Davis (2000)."""
-    height, width = mask.shape
-    stride = 1 + min(x1 - x0, y1 - y0) // PROBES
-    whole = explained = 0.0
-    for y in range(y0 + stride // 2, y1, stride):
-        for x in range(x0 + stride // 2, x1, stride):
-            if mask[y, x]:
-                own = nearest = difference(image, y, x, plate, y, x)
-                for j in range(max(0, y - SWAY), min(height, y + SWAY + 1), 2):
-                    for i in range(max(0, x - SWAY), min(width, x + SWAY + 1), 2):
-                        nearest = min(nearest, difference(image, y, x, plate, j, i))
-                whole += own
-                explained += own - nearest
-    return explained / max(whole, 1)
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""Whether a region has an outline of its own. An object does, and a patch of light does not."""
+"""Two tests of a region: light has no outline of its own, and foliage looks like its surround."""
 
 import numpy as np
 
@@ -9,6 +9,8 @@ LEAST_STEP = 6  # grey levels, over the noise
 #: The share of a region's difference from the other picture that must fall away across its border.
 STEEP = 0.4
 LINES = 24  # rows and columns along which a border is sought; more only cost time
+SWAY = 4  # pixels by which the background itself may have moved
+PROBES = 8  # pixels along the shorter side of a box at which that is tried
 
 
 @kernel
@@ -65,3 +67,26 @@ def outline_of(
                 length += stride
                 sharp += stride * _is_sharp(picture, other, y + int(way < 0), x, way, 0)
     return length, float(sharp / np.maximum(length, 1))
+
+
+@kernel
+def camouflage_of(
+    image: Image, plate: Image, mask: Mask, x0: int, y0: int, x1: int, y1: int
+) -> float:
+    """The share of a region's difference from the plate that the plate's nearby pixels explain.
+
+    This is the test for a displaced background of Elgammal, Harwood and Davis (2000).
+    """
+    height, width = mask.shape
+    stride = 1 + min(x1 - x0, y1 - y0) // PROBES
+    whole = explained = 0.0
+    for y in range(y0 + stride // 2, y1, stride):
+        for x in range(x0 + stride // 2, x1, stride):
+            if mask[y, x]:
+                own = nearest = difference(image, y, x, plate, y, x)
+                for j in range(max(0, y - SWAY), min(height, y + SWAY + 1), 2):
+                    for i in range(max(0, x - SWAY), min(width, x + SWAY + 1), 2):
+                        nearest = min(nearest, difference(image, y, x, plate, j, i))
+                whole += own
+                explained += own - nearest
+    return explained / max(whole, 1)

@@ -1,0 +1,86 @@
+"""How long visitors stay in one place, and how long things have been left or missing."""
+
+import math
+from dataclasses import field
+
+import numpy as np
+
+from tectum import Box, CameraState, Changes, Clock, Feature, Features, Visitors, node
+from tectum.nodes.visits.boxes import area, distance
+
+SHORTEST = 3.0  # seconds; a shorter stay is part of passing by
+KINDS = ("stopped", "left", "taken")
+COLUMNS = tuple(
+    Feature(kind, resolution=0.45, span=(1.0, 6.0), prior=math.log(SHORTEST)) for kind in KINDS
+)
+RANGE, WIDEST = 1.0, 0.1  # a stay ends this many own sizes away, or this many longest sides
+SHARP = 0.25  # with less of an outline, a track has been left on a patch of light
+QUEUE = 3.0  # a change this many times as large as a visitor in it is several, who all count
+PATIENCE = 2.0  # seconds for which a visitor may be hidden
+
+Row = tuple[str, int, float, Box]  # kind, visitor, seconds and place
+
+
+@node("features.stays")
+class Stays:
+    """A row for each visitor at rest and each lasting change: the log of its seconds so far."""
+
+    #: By id: where its present stay began, when, and its last sighting.
+    _anchors: dict[int, tuple[complex, float, float]] = field(default_factory=dict, init=False)
+    _none: Features = field(default_factory=lambda: _table([], 0), init=False)
+
+    def __call__(
+        self,
+        visitors: Visitors,
+        clock: Clock,
+        changes: Changes | None = None,
+        camera: CameraState | None = None,
+    ) -> Features:
+        if camera and camera.gap:
+            self._anchors = {}
+        items = changes.items if changes else ()
+        rows: list[Row] = [(c.kind, c.visitor, clock.time - c.since, c.box) for c in items]
+        for stay in self._resting(visitors, clock):
+            if not any(_is_same(stay[3], change.box) for change in items):
+                rows.append(stay)
+        return _table(rows, clock.dt) if rows else self._none
+
+    def _resting(self, visitors: Visitors, clock: Clock) -> list[Row]:
+        objects = visitors.objects
+        oldest = clock.time - PATIENCE
+        self._anchors = {i: kept for i, kept in self._anchors.items() if kept[2] > oldest}
+        found: list[Row] = []
+        columns = objects.ids, objects.centres, objects.size, objects.sharpness, visitors.certain
+        for row, (identity, centre, size, sharpness, certain) in enumerate(
+            zip(*(column.tolist() for column in columns), strict=True)
+        ):
+            if not certain or sharpness < SHARP:
+                continue
+            place = complex(*centre)
+            anchor, since, _ = self._anchors.get(identity, (place, clock.time, 0.0))
+            if abs(place - anchor) > min(RANGE * size, WIDEST):
+                anchor, since = place, clock.time
+            self._anchors[identity] = anchor, since, clock.time
+            if clock.time - since >= SHORTEST:
+                found.append(("stopped", identity, clock.time - since, objects.boxes[row].tolist()))
+        return found
+
+
+def _is_same(stay: Box, change: Box) -> bool:
+    return distance(stay, change) < 0 and area(change) < QUEUE * area(stay)
+
+
+def _table(rows: list[Row], dt: float) -> Features:
+    """A stay teaches by the square root of its length, so that one long stay is not the rule."""
+    values = np.full((len(rows), len(KINDS)), np.nan, np.float32)
+    for n, (kind, _, seconds, _) in enumerate(rows):
+        values[n, KINDS.index(kind)] = math.log(seconds)
+    return Features(
+        "stays",
+        COLUMNS,
+        values,
+        boxes=np.array([row[3] for row in rows], np.float32).reshape(-1, 4),
+        ids=np.array([row[1] for row in rows], np.int64),
+        weights=np.array([min(1, dt / math.sqrt(SHORTEST * row[2])) for row in rows], np.float32),
+        confidence=np.ones(len(rows), np.float32),
+    )

@@ -1,0 +1,156 @@
+"""Follows what is surprising over time, and makes one event of each incident."""
+
+import math
+from dataclasses import field
+
+import numpy as np
+
+from tectum import (
+    Box,
+    CameraState,
+    Changes,
+    Clock,
+    Crop,
+    Crops,
+    Event,
+    NonNegative,
+    Positive,
+    Reason,
+    Surprise,
+    Visitors,
+    node,
+)
+from tectum.nodes.camera.stabilise import LOST_TIME
+from tectum.nodes.novelty.events import Closed, Ranked
+from tectum.nodes.novelty.incident import APART, CAMERA, NEAR, Incident, Sighting
+from tectum.nodes.scores.level import CAMERA_SCORE
+from tectum.nodes.visits.boxes import distance
+
+RELEASE = 0.8  # once over the threshold, a visitor stays an event down to this share of it
+#: Seconds for which an event of a recording waits, since what its visitor left takes time to tell.
+SEQUEL = 15.0
+REMEMBERED = 500  # visitors and changes whose pictures are held
+
+
+@node("novelty.incidents")
+class Incidents:
+    """Make an event of each visitor whose score reaches 1 / `sensitivity`.
+
+    An event lasts at least `min_length` seconds, and closes after `gap` seconds of calm. What
+    begins beside an event is a part of it. Visitors who are there together are one event, unless
+    each is odd in a place of its own. A camera that is moved or covered is an event too.
+    """
+
+    sensitivity: Positive = 1.0
+    min_length: NonNegative = 0.5
+    gap: NonNegative = 1.5
+    _open: list[Incident] = field(default_factory=list, init=False)
+    _owners: dict[int, Incident] = field(default_factory=dict, init=False)
+    _waiting: list[Incident] = field(default_factory=list, init=False)
+    _crops: dict[int | bytes, Crop] = field(default_factory=dict, init=False)
+    _first_judged: dict[int, float] = field(default_factory=dict, init=False)
+    _interval: float = field(default=0.0, init=False)
+    _events: list[Event] = field(default_factory=list, init=False)
+
+    def __call__(
+        self,
+        surprise: Surprise,
+        visitors: Visitors,
+        clock: Clock,
+        crops: Crops | None = None,
+        changes: Changes | None = None,
+        camera: CameraState | None = None,
+    ) -> Closed:
+        camera = camera or CameraState()
+        self._interval = self._interval if camera.gap else clock.dt
+        closed = self._close(clock.time - self._interval, 0 if clock.live else SEQUEL)
+        self._events += [] if clock.live else closed
+        self._remember(crops, changes)
+        if camera.lost:
+            self._add(_lost_view(camera, clock), clock.time)
+        scores = zip(surprise.ids.tolist(), surprise.scores.tolist(), strict=True)
+        for row, (identity, score) in enumerate(scores):
+            self._first_judged.setdefault(identity, clock.time)
+            if identity and score * self.sensitivity >= (
+                RELEASE if identity in self._owners else 1
+            ):
+                self._add(self._sighting(surprise, row, visitors, clock), clock.time)
+        return Closed(closed)
+
+    def end_input(self) -> Ranked:
+        events = self._events + self._close(math.inf, 0)
+        return Ranked(sorted(events, key=lambda event: -event.score))
+
+    def _remember(self, crops: Crops | None, changes: Changes | None) -> None:
+        if crops:
+            self._crops.update(crops.best)
+        for place, crop in changes.crops if changes else ():
+            self._crops[_key(changes.items[place].box)] = crop
+        for known in (self._crops, self._first_judged):
+            while len(known) > REMEMBERED:
+                del known[next(iter(known))]
+
+    def _sighting(self, surprise: Surprise, row: int, visitors: Visitors, clock: Clock) -> Sighting:
+        """A stay has a box and a start of its own. All else takes those of its visitor."""
+        identity = int(surprise.ids[row])
+        reasons = surprise.reasons[row]
+        box = surprise.boxes[row]
+        since = clock.time
+        picture = self._crops.get(_key(box)) or self._crops.get(identity)
+        present = np.flatnonzero(visitors.objects.ids == identity)
+        if reasons and reasons[0].kind.startswith("stays.") and not math.isnan(reasons[0].value):
+            since = max(0.0, since - math.exp(reasons[0].value))
+        elif len(present):
+            box = visitors.objects.boxes[present[0]]
+            if self._first_judged[identity] == clock.time:
+                since = float(visitors.starts[present[0]])
+        score = float(surprise.scores[row])
+        return Sighting(identity, score, tuple(box.tolist()), reasons, since, picture)
+
+    def _add(self, sighting: Sighting, time: float) -> None:
+        incident = self._owners.get(sighting.visitor)
+        if incident is None and sighting.visitor != CAMERA:
+            beside = (one for one in self._open if distance(one.last, sighting.box) < NEAR)
+            incident = next((one for one in beside if time < one.start + APART), None)
+        if incident is None:
+            incident = Incident(sighting.since, sighting.box)
+            self._open.append(incident)
+        self._owners[sighting.visitor] = incident
+        incident.add(sighting, time)
+
+    def _close(self, time: float, sequel: float) -> list[Event]:
+        """The events that were over by this time, and that no other incident can still join."""
+        for incident in [one for one in self._open if one.end + self.gap < time]:
+            self._open.remove(incident)
+            self._owners = {i: one for i, one in self._owners.items() if one is not incident}
+            if incident.end - incident.start + self._interval > self.min_length + 1e-6:
+                self._join(incident)
+        ready = [
+            one
+            for one in self._waiting
+            if one.end + sequel < time
+            and not any(one.start - APART < other.start < one.end + sequel for other in self._open)
+        ]
+        self._waiting = (
+            [one for one in self._waiting if one not in ready] if ready else self._waiting
+        )
+        return [one.event() for one in ready]
+
+    def _join(self, incident: Incident) -> None:
+        rule = 1 / self.sensitivity, self._interval
+        while other := next((o for o in self._waiting if o.belongs_with(incident, *rule)), None):
+            self._waiting.remove(other)
+            weaker, incident = sorted((incident, other), key=lambda one: one.score)
+            incident.absorb(weaker)
+        self._waiting.append(incident)
+
+
+def _lost_view(camera: CameraState, clock: Clock) -> Sighting:
+    reason = Reason("camera.covered" if camera.covered else "camera.moved", CAMERA_SCORE, 0, 0, 0)
+    since = max(0.0, clock.time - LOST_TIME)
+    return Sighting(CAMERA, CAMERA_SCORE, (0, 0, 1, 1), (reason,), since, camera.picture)
+
+
+def _key(box: Box | np.ndarray) -> bytes:
+    """A change is known by its box, at the precision at which that travels."""
+    return np.asarray(box, np.float32).tobytes()

@@ -1,0 +1,145 @@
+"""Turns an event's reasons into sentences. This is the only place that does."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+
+from tectum import Reason
+
+SCARCITY = "objects.scarcity"
+MOST = 3  # sentences for one event
+TOLD = 0.4  # a lesser reason is told if it has this share of the strongest one's score
+FEWEST_OTHERS = 5  # visits; a comparison with fewer is not worth telling
+BELIEVABLE = 6.0  # a ratio past this says more about the measurement than about the visitor
+#: Clockwise from the right, as headings are.
+WAYS = (
+    "right",
+    "down and right",
+    "down",
+    "down and left",
+    "left",
+    "up and left",
+    "up",
+    "up and right",
+)
+
+
+def sentences(reasons: Mapping[str, Sequence[Reason]]) -> tuple[tuple[str, ...], str]:
+    """What was unusual, strongest first, and how much the camera had to go by.
+
+    `reasons` has samples over the event, by kind.
+    """
+    strength = {kind: max(one.score for one in samples) for kind, samples in reasons.items()}
+    typical = {kind: _typical(kind, samples) for kind, samples in reasons.items()}
+    kinds = sorted(strength, key=lambda kind: -strength[kind])
+    scarcity = typical.get(SCARCITY)
+    if scarcity and scarcity.evidence < FEWEST_OTHERS:
+        kinds = [
+            kind for kind in kinds if kind == SCARCITY or kind.startswith(("stays.", "camera."))
+        ]
+    told: dict[Callable[[Reason], str], str] = {}
+    for kind in kinds:
+        slight = strength[kind] < (1 if kind == SCARCITY else TOLD * min(strength[kinds[0]], 2))
+        if not (told and slight):
+            wording = WORDINGS.get(kind, _other)
+            told.setdefault(wording, wording(typical[kind]))
+    doubt = "The scene is hardly known yet." if scarcity and scarcity.score >= 1 else ""
+    return tuple(told.values())[:MOST] or ("Something unusual moved.",), doubt
+
+
+def _typical(kind: str, samples: Sequence[Reason]) -> Reason:
+    """A stay is told at its longest. Of all else, the extreme moment would overstate it."""
+    ranked = sorted(samples, key=lambda reason: reason.score)
+    return ranked[-1 if kind.startswith("stays.") else len(ranked) * 2 // 3]
+
+
+def _times(ratio: float) -> str:
+    return "twice" if round(ratio * 2) == 4 else f"{round(ratio * 2) / 2:g} times"
+
+
+def _speed(reason: Reason) -> str:
+    ratio = math.exp(reason.value - reason.usual)
+    if ratio < 1:
+        share = {2: "half", 3: "a third of", 4: "a quarter of"}.get(round(1 / ratio))
+        return f"Moved at about {share} the usual speed here." if share else _slowly(ratio)
+    if 1.25 < ratio < BELIEVABLE:
+        return f"Moved about {_times(ratio)} as fast as others here."
+    return f"Moved {'far ' * (ratio > 2)}faster than others here."
+
+
+def _slowly(ratio: float) -> str:
+    return f"Moved {'far ' * (ratio < 0.5)}more slowly than others here."
+
+
+def _size(reason: Reason) -> str:
+    ratio = math.exp(reason.value - reason.usual)
+    if 1.25 < ratio < BELIEVABLE:
+        return f"About {_times(ratio)} the size of others here."
+    return (
+        f"{'Far larger' if ratio > 2 else 'Larger' if ratio > 1 else 'Smaller'} than others here."
+    )
+
+
+def _colour(reason: Reason) -> str:
+    tints = ("Greener", "Redder") if reason.kind.endswith("red") else ("Yellower", "Bluer")
+    return f"An unusual colour: {tints[reason.value > reason.usual].lower()} than others here."
+
+
+def _count(number: float) -> str:
+    """Counts are estimates, so a large one is rounded."""
+    return f"{round(number)}" if number < 10 else f"about {float(f'{number:.2g}'):,.0f}"
+
+
+def _place(reason: Reason) -> str:
+    if reason.usual < 0.5:
+        return f"Went where none of {_count(reason.evidence)} others went."
+    return (
+        f"Went where only {_count(max(reason.usual, 1))} of {_count(reason.evidence)} others went."
+    )
+
+
+def _way(angle: float) -> str:
+    return WAYS[round(angle / (2 * math.pi) * len(WAYS)) % len(WAYS)]
+
+
+def _heading(reason: Reason) -> str:
+    return f"Moved {_way(reason.value)}. Others here move {_way(reason.usual)}."
+
+
+def _scarcity(reason: Reason) -> str:
+    if reason.evidence < 0.5:
+        return "A visitor, where hardly anyone else has come."
+    if reason.evidence < 1.5:
+        return "A visitor, where only one other has come."
+    return f"A visitor, where few come: {_count(reason.evidence)} others so far."
+
+
+def _length(reason: Reason) -> str:
+    seconds = math.exp(reason.value)
+    return f"{seconds:.0f} seconds" if seconds < 100 else f"{seconds / 60:.0f} minutes"
+
+
+def _other(reason: Reason) -> str:
+    name = reason.kind.replace(".", " ")
+    return f"Unusual {name}: {reason.value:.3g}, where {reason.usual:.3g} is usual."
+
+
+WORDINGS: dict[str, Callable[[Reason], str]] = {
+    "objects.speed": _speed,
+    "objects.pace": _speed,
+    "motion.speed": _speed,
+    "objects.size": _size,
+    "objects.red": _colour,
+    "objects.blue": _colour,
+    "objects.place": _place,
+    "objects.heading": _heading,
+    "objects.first": lambda r: f"The first to go this way, after {_count(r.evidence)} who did not.",
+    SCARCITY: _scarcity,
+    "motion.lingering": lambda _: "Lingered where others pass by.",
+    "stays.stopped": lambda r: f"Stayed in one place for {_length(r)}.",
+    "stays.left": lambda r: f"Something was left behind, and was still there after {_length(r)}.",
+    "stays.taken": lambda _: "Something that stood here was taken away.",
+    "camera.moved": lambda _: "The whole view changed: the camera was moved or covered.",
+    "camera.covered": lambda _: (
+        "The picture went blank: the camera was covered, or the light failed."
+    ),
+}

@@ -1,0 +1,29 @@
+"""One score for each frame."""
+
+import math
+from dataclasses import field
+
+from tectum import CameraState, Clock, Seconds, Surprise, node
+
+CAMERA_SCORE = 3.0  # of a camera that is moved or covered
+
+
+@node("scores.highest")
+class Highest:
+    """The highest score in the frame, averaged over about `time` seconds."""
+
+    time: Seconds = 0.3
+    _level: float = field(default=0.0, init=False)
+    _count: int = field(default=0, init=False)
+
+    def __call__(
+        self, surprise: Surprise, clock: Clock, camera: CameraState | None = None
+    ) -> float:
+        top = float(surprise.scores.max()) if len(surprise) else 0.0
+        # The first frame shows no motion; the next few take a plain average, which starts sooner.
+        rate = max(-math.expm1(-clock.dt / self.time), 1 / max(self._count, 1))
+        self._level += rate * (top - self._level)
+        if camera and camera.lost:
+            self._level = CAMERA_SCORE
+        self._count += 1
+        return self._level
