@@ -43,6 +43,11 @@ FADE_STEPS = 20  # in `forget` seconds
 LONGEST_STEP = 2.0  # seconds that one frame may count for; a gap in a recording is no time
 
 
+def array_name(table: str, columns: tuple[Feature, ...]) -> str:
+    """The name under which a memory holds a table's sums."""
+    return f"{table}.{'+'.join(column.name for column in columns)}"
+
+
 class Estimator:
     """A density for each column at each place, made from sums of terms of the values."""
 
@@ -72,7 +77,7 @@ class _Table:
         self._estimator = estimator
         self.names = tuple(column.name for column in rows.columns)
         shape = FOLDS, CELLS + 1, len(self.names) * estimator.terms
-        self._sums = memory.array(f"{rows.name}.{'+'.join(self.names)}", shape)
+        self._sums = memory.array(array_name(rows.name, rows.columns), shape)
         self._visits = memory.array("visits", (FOLDS,))
         self._traffic = None
         if rows.velocities is not None and rows.visits is not None:

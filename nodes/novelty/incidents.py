@@ -25,11 +25,11 @@ from tectum.nodes.novelty.events import Closed, Ranked
 from tectum.nodes.novelty.incident import APART, CAMERA, NEAR, Incident, Sighting
 from tectum.nodes.scores.level import CAMERA_SCORE
 from tectum.nodes.visits.boxes import distance
+from tectum.nodes.visits.crops import forget_oldest
 
 RELEASE = 0.8  # once over the threshold, a visitor stays an event down to this share of it
 #: Seconds for which an event of a recording waits, since what its visitor left takes time to tell.
 SEQUEL = 15.0
-REMEMBERED = 500  # visitors and changes whose pictures are held
 
 
 @node("novelty.incidents")
@@ -83,12 +83,11 @@ class Incidents:
 
     def _remember(self, crops: Crops | None, changes: Changes | None) -> None:
         if crops:
-            self._crops.update(crops.best)
-        for place, crop in changes.crops if changes else ():
-            self._crops[_key(changes.items[place].box)] = crop
-        for known in (self._crops, self._first_judged):
-            while len(known) > REMEMBERED:
-                del known[next(iter(known))]
+            self._crops.update(crops.best.items())
+        if changes:
+            self._crops.update((_key(changes.items[n].box), crop) for n, crop in changes.crops)
+        forget_oldest(self._crops)
+        forget_oldest(self._first_judged)
 
     def _sighting(self, surprise: Surprise, row: int, visitors: Visitors, clock: Clock) -> Sighting:
         """A stay has a box and a start of its own. All else takes those of its visitor."""

@@ -102,7 +102,7 @@ def _way(angle: float) -> str:
 
 
 def _heading(reason: Reason) -> str:
-    return f"Moved {_way(reason.value)}. Others here move {_way(reason.usual)}."
+    return f"Moved {_way(reason.value)}, where others move {_way(reason.usual)}."
 
 
 def _scarcity(reason: Reason) -> str:

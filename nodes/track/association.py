@@ -69,9 +69,11 @@ def merges(
     for i in range(len(expected)):
         if partner[i] >= 0 and shared[partner[i]]:
             host[i] = partner[i]
-    for j in np.flatnonzero(shared):
-        members = np.flatnonzero(host == j)
-        filled = sum([intersection(expected[i], expected[i]) for i in members])
-        if filled < FILLED * intersection(boxes[j], boxes[j]):
-            host[members] = -1
+    filled = np.zeros(len(boxes))
+    for i in range(len(expected)):
+        if host[i] >= 0:
+            filled[host[i]] += intersection(expected[i], expected[i])
+    for i in range(len(expected)):
+        if host[i] >= 0 and filled[host[i]] < FILLED * intersection(boxes[host[i]], boxes[host[i]]):
+            host[i] = -1
     return host

@@ -187,8 +187,8 @@ def _sharpness(picture: Image, region: Region) -> tuple[float, float]:
     """The sharp share of the region's outline, now and before."""
     x, y, w, h = cv2.boundingRect(region.mask.view(np.uint8))
     where = region.mask, x, y, x + w, y + h
-    pairs = (picture, region.before), (region.before, picture)
-    return outline_of(*pairs[0], *where)[1], outline_of(*pairs[1], *where)[1]
+    now = outline_of(picture, region.before, *where)[1]
+    return now, outline_of(region.before, picture, *where)[1]
 
 
 def _named(thing: _Thing) -> Change:

@@ -1,6 +1,7 @@
 """A good picture of each visitor."""
 
 from dataclasses import field
+from typing import Any
 
 import cv2
 import numpy as np
@@ -12,8 +13,14 @@ LEAST_SHARE = 0.2  # of the frame's shorter side, so that a far thing is seen in
 SHAPE = (150, 200)  # the most rows and columns of a crop
 BETTER = 1.25  # a picture replaces the last if the thing is this much larger in it
 EDGE, CUT_OFF = 0.01, 0.3  # a thing this near to the frame's edge counts as this much smaller
-MOST_REMEMBERED = 1000  # visitors; those seen longest ago are forgotten first
+MOST_REMEMBERED = 1000  # visitors
 NONE = Crops({})
+
+
+def forget_oldest(known: dict[Any, Any]) -> None:
+    """Bound what is held for each visitor, however long the input is."""
+    while len(known) > MOST_REMEMBERED:
+        del known[next(iter(known))]
 
 
 def crop_of(image: Image, box: Box) -> Crop:
@@ -70,6 +77,5 @@ class BestCrops:
                 best[identity] = crop_of(picture, tuple(box))
                 known = quality
             self._quality[identity] = known
-        while len(self._quality) > MOST_REMEMBERED:
-            del self._quality[next(iter(self._quality))]
+        forget_oldest(self._quality)
         return Crops(best) if best else NONE

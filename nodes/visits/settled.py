@@ -89,7 +89,7 @@ class SettledScene:
         closed = cv2.morphologyEx(evidence, cv2.MORPH_CLOSE, square(5))
         count, labels = cv2.connectedComponents(closed)
         places = np.flatnonzero(closed > 0)
-        owners = labels.ravel()[places]
+        owners: Any = labels.ravel()[places]
         settled = np.bincount(owners, ripe.ravel()[places], count) > 0
         areas = np.bincount(owners, minlength=count)
         # A region waits while it is joined to something that moves, such as a bag to its owner.
