@@ -14,6 +14,7 @@ from tectum.media.inputs import Input
 from tectum.report.charts import timecode
 from tectum.runner.batch import Watcher
 from tectum.runner.folder import Record
+from tectum.values.temporal import in_one_line
 
 
 class _Bar(Watcher):
@@ -97,5 +98,5 @@ def print_outcome(records: Sequence[Record], report: Path) -> None:
     totals = {"Events": len(events), "Visits": sum(record.visits for record in records)}
     print(f"Inputs: {', '.join(parts)}.", *(f"{noun}: {n}." for noun, n in totals.items() if n))
     best = sorted(events, key=lambda pair: -pair[0]["score"])[:5]
-    print_table([(f"  {r.name}", timecode(e["start"]), "; ".join(e["reasons"])) for e, r in best])
+    print_table([(f"  {r.name}", timecode(e["start"]), in_one_line(e["reasons"])) for e, r in best])
     print(f"Report: {report}")

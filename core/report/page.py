@@ -17,6 +17,7 @@ from tectum.report.charts import Chart, timecode
 from tectum.report.clips import cut_clip, write_digest
 from tectum.report.digest import Peaks
 from tectum.runner.folder import REPORT_FOLDER, OutputFolder, Record
+from tectum.values.temporal import in_one_line
 
 MOST_EVENTS = 10_000  # on the page; events.csv has them all
 MOST_VISITS = 3000  # on the page; activity.csv has them all
@@ -112,7 +113,7 @@ def _row(rank: int, entry: Entry) -> list[Any]:
         *when,
         event["score"],
         *event["box"],
-        "; ".join(event["reasons"]),
+        in_one_line(event["reasons"]),
     ]
 
 

@@ -94,6 +94,11 @@ class Visit:
         }
 
 
+def in_one_line(reasons: Sequence[str]) -> str:
+    """An event's reasons, between semicolons."""
+    return "; ".join([*(reason.removesuffix(".") for reason in reasons[:-1]), *reasons[-1:]])
+
+
 def _scaled(box: Box, width: int, height: int) -> Box:
     return box[0] * width, box[1] * height, box[2] * width, box[3] * height
 

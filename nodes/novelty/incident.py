@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from tectum import Box, Crop, Event, Reason
 from tectum.nodes.novelty.episodes import Episode
 from tectum.nodes.novelty.sentences import SCARCITY, sentences
-from tectum.nodes.visits.boxes import distance, union
-from tectum.nodes.visits.crops import boxed
+from tectum.nodes.visits.boxes import area, distance, union
+from tectum.nodes.visits.crops import boxed, wholeness
 
 NEAR = 0.05  # of the frame: incidents this close are in one place
 SHARED = 0.5  # incidents are at one time if this share of the shorter lies within the other
@@ -16,7 +16,6 @@ APART = 60.0  # seconds between the starts of two incidents, from which they are
 SETTLING = 5.0  # seconds around a loss of the view, in which all else is a part of that
 SAMPLES = 64  # that are kept of each reason
 ABSENT = 1.0  # seconds without its main visitor, after which an incident follows another
-SHOWN = 0.8  # the share of its highest score from which a moment may give its picture
 CAMERA = -1  # in place of a visitor's id
 
 
@@ -32,6 +31,12 @@ class Sighting:
     since: float
     picture: Crop | bytes | None
 
+    @property
+    def view(self) -> float:
+        """How well it shows the incident: by its score first, and then by being large and whole."""
+        whole = 1 if self.visitor == CAMERA else wholeness(self.box)
+        return float(self.score**3 * area(self.box) ** 0.25 * whole)
+
 
 @dataclass(eq=False)
 class Incident(Episode):
@@ -40,20 +45,21 @@ class Incident(Episode):
     #: The highest score that it has for more than that visitors are few.
     oddness: float = 0.0
     reasons: dict[str, list[Reason]] = field(default_factory=lambda: defaultdict(list))
-    #: The visitor that its path and its reasons follow: the one with the highest score.
+    #: The visitor that its path follows: the one of its best view.
     main: int = 0
     visitors: set[int] = field(default_factory=set)
-    picture: Crop | bytes | None = None
+    #: The sighting that shows it best, and the time of that.
+    best: tuple[Sighting, float] | None = None
 
     def add(self, sighting: Sighting, time: float) -> None:
-        leads = sighting.score > self.score or time > self.path[-1][0] + ABSENT + self._spacing
-        if sighting.score > self.score:
+        if self.best is None or sighting.view > self.best[0].view:
+            self.best = sighting, time
             self.main = sighting.visitor
-        if leads or sighting.visitor == self.main:
+        if sighting.visitor == self.main or time > self.path[-1][0] + ABSENT + self._spacing:
             self.extend(time, sighting.box, sighting.score, None)
+        if sighting.visitor == self.main or sighting.score >= self.score:
             self._note(sighting.reasons)
-        if sighting.visitor == self.main and sighting.score > SHOWN * self.score:
-            self.picture = sighting.picture or self.picture
+        self.score = max(self.score, sighting.score)
         own = (reason.score for reason in sighting.reasons if reason.kind != SCARCITY)
         self.oddness = max(self.oddness, *own, 0)
         self.visitors.add(sighting.visitor)
@@ -86,11 +92,12 @@ class Incident(Episode):
         self.visitors |= other.visitors
 
     def event(self) -> Event:
-        if self.picture:
-            self.thumbnail = (
-                self.picture if isinstance(self.picture, bytes) else boxed(self.picture)
-            )
-        return self.close(*sentences(self.reasons))
+        assert self.best is not None
+        sighting, self.peak = self.best
+        self.path = sorted((dict(self.path) | {self.peak: sighting.box}).items())
+        if picture := sighting.picture:
+            self.thumbnail = picture if isinstance(picture, bytes) else boxed(picture)
+        return self.close(sentences(self.reasons))
 
     def _note(self, reasons: tuple[Reason, ...]) -> None:
         for reason in (reason for reason in reasons if not math.isnan(reason.value)):

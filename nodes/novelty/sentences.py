@@ -23,11 +23,8 @@ WAYS = (
 )
 
 
-def sentences(reasons: Mapping[str, Sequence[Reason]]) -> tuple[tuple[str, ...], str]:
-    """What was unusual, strongest first, and how much the camera had to go by.
-
-    `reasons` has samples over the event, by kind.
-    """
+def sentences(reasons: Mapping[str, Sequence[Reason]]) -> tuple[str, ...]:
+    """What was unusual, strongest first. `reasons` has samples over the event, by kind."""
     strength = {kind: max(one.score for one in samples) for kind, samples in reasons.items()}
     typical = {kind: _typical(kind, samples) for kind, samples in reasons.items()}
     kinds = sorted(strength, key=lambda kind: -strength[kind])
@@ -42,8 +39,7 @@ def sentences(reasons: Mapping[str, Sequence[Reason]]) -> tuple[tuple[str, ...],
         if not (told and slight):
             wording = WORDINGS.get(kind, _other)
             told.setdefault(wording, wording(typical[kind]))
-    doubt = "The scene is hardly known yet." if scarcity and scarcity.score >= 1 else ""
-    return tuple(told.values())[:MOST] or ("Something unusual moved.",), doubt
+    return tuple(told.values())[:MOST] or ("Something unusual moved.",)
 
 
 def _typical(kind: str, samples: Sequence[Reason]) -> Reason:
@@ -110,7 +106,7 @@ def _scarcity(reason: Reason) -> str:
         return "A visitor, where hardly anyone else has come."
     if reason.evidence < 1.5:
         return "A visitor, where only one other has come."
-    return f"A visitor, where few come: {_count(reason.evidence)} others so far."
+    return f"A visitor, where few come: {_count(reason.evidence)} others in all."
 
 
 def _length(reason: Reason) -> str:

@@ -18,9 +18,10 @@ GLOWING_TIME, GLOWING_SHARE = 0.9, 0.8
 #: It must go TRAVEL + FOLIAGE x camouflage^2 of its own sizes, since a branch can swing that far.
 TRAVEL, FOLIAGE = 0.3, 8.0
 LEAST_TRAVEL, LARGEST = 0.015, 0.1  # longest sides: of that distance, and of the size in it
-#: Or it must go this many sizes, this straight, for this many seconds: a branch swings back sooner.
-ONWARD, STRAIGHT, ONWARD_TIME = 1.2, 0.85, 2.0
-STRIDE = 0.4  # seconds between the points of the path whose straightness is measured
+#: Or it must go this many sizes, this straight, in this many strides. A branch swings back
+#: sooner, and the digits of a clock hop only once.
+ONWARD, STRAIGHT, STRIDES = 1.2, 0.85, 5
+STRIDE = 0.4  # seconds of one stride
 #: With this many seconds between frames, a thing may cross in one. It then counts if it is
 #: this large, and its camouflage is under this.
 SLOW_FRAMES, LARGE, PLAIN = 0.6, 0.05, 0.4
@@ -48,6 +49,7 @@ class Candidate:
     _steadiness: float = 0.0
     _milestone: tuple[float, complex] = (0.0, 0j)
     _length: float = 0.0  # of the path through its milestones
+    _strides: int = 0
     _sharpness: float = 0.0
     _glow: float = 0.0
     _camouflage: float = 0.0
@@ -89,7 +91,7 @@ class Candidate:
         travel = min(abs(self._travel), abs(self._place - self._origin))
         straight = abs(self._milestone[1] - self._origin) >= STRAIGHT * self._length
         alike = 1 / GROWTH < self._size / self._mean_size < GROWTH
-        onward = straight and alike and self._steady_time >= ONWARD_TIME and travel >= ONWARD * size
+        onward = straight and alike and self._strides >= STRIDES and travel >= ONWARD * size
         return onward or travel >= (TRAVEL + FOLIAGE * self._camouflage**2) * size
 
     def _move(self, place: complex, size: float, clock: Clock) -> None:
@@ -109,7 +111,9 @@ class Candidate:
                 self._travel += steady * step
             self._velocity = step / waited
             if clock.time >= self._milestone[0] + STRIDE:
-                self._length += abs(place - self._milestone[1])
+                stride = abs(place - self._milestone[1])
+                self._length += stride
+                self._strides += stride > PIXEL
                 self._milestone = clock.time, place
         self._place = place
         self._size = size

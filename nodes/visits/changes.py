@@ -8,7 +8,6 @@ import cv2
 import numpy as np
 
 from tectum import (
-    Box,
     CameraState,
     Change,
     Changes,
@@ -40,7 +39,8 @@ LOST = 0.3  # it was taken if that share fell by this much; on patterned ground 
 SAME_EDGES = 0.75  # the correlation of gradients from which a change is one of light
 KNOWN = 1.0  # seconds for which what a change replaces must have stood still
 HIDDEN = 15.0  # seconds for which others may hide a thing
-RECENT = SETTLE + 4.0  # seconds within which a visitor must have touched a region
+BEFORE = 1.5  # seconds before a region came to rest, from which a visitor there may be its cause
+RECENT = 2 * SETTLE + BEFORE  # seconds for which sightings are held
 #: What was taken must have stood for this many seconds; it is reported for this many.
 STOOD, MISSED = 4.0, 15.0
 #: A thing that covers less than this share of its visitor's box is not that visitor.
@@ -105,7 +105,7 @@ class LastingChanges:
         known = {thing.change.box for thing in self._things}
         for region in self._scene.update(picture, clock.time):
             self._consider(region, picture, clock.time)
-        items = tuple(_named(thing) for thing in self._things)
+        items = tuple(_named(thing, visitors) for thing in self._things)
         self._changes = Changes(items) if items or self._changes.items else self._changes
         crops = tuple(
             (n, crop_of(picture, c.box)) for n, c in enumerate(items) if c.box not in known
@@ -133,7 +133,7 @@ class LastingChanges:
         if _is_light(picture, region):
             return
         new, old = _sharpness(picture, region)
-        touches = self._touches(region.box) if max(new, old) >= SHARP else {}
+        touches = self._touches(region) if max(new, old) >= SHARP else {}
         if not any(touch.areas for touch in touches.values()):
             return
         kind: Literal["left", "taken"] = "taken" if old > new + LOST else "left"
@@ -158,16 +158,17 @@ class LastingChanges:
         pictures = region.before.copy(), picture.copy()
         self._things.append(_Thing(change, region.mask, *pictures, carrier, time))
 
-    def _touches(self, box: Box) -> dict[int, _Touch]:
-        """By id, the visitors that were lately at the box."""
+    def _touches(self, region: Region) -> dict[int, _Touch]:
+        """By id, the visitors that were at a region when it changed, or since."""
+        box = region.box
         found: dict[int, _Touch] = defaultdict(_Touch)
-        for _, visitors in self._sightings:
+        for time, visitors in self._sightings:
             for identity, path in visitors.approaches.items():
                 if path and distance(path[0][1], box) < 0:
                     found[identity].set_out = True
             objects = visitors.objects.select(visitors.certain)
             for identity, own in zip(objects.ids.tolist(), objects.boxes.tolist(), strict=True):
-                if distance(own, box) < NEAR:
+                if time > region.since - BEFORE and distance(own, box) < NEAR:
                     found[identity].areas.append(area(own))
         return found
 
@@ -191,8 +192,10 @@ def _sharpness(picture: Image, region: Region) -> tuple[float, float]:
     return now, outline_of(region.before, picture, *where)[1]
 
 
-def _named(thing: _Thing) -> Change:
-    """What is about as large as its visitor is that visitor at rest."""
+def _named(thing: _Thing, visitors: Visitors) -> Change:
+    """What is about as large as its visitor, or is a part of one, is a visitor at rest."""
     change = thing.change
-    resting = change.kind == "left" and area(change.box) > PART * thing.carrier
-    return replace(change, kind="stopped") if resting else change
+    own = area(change.box)
+    over = (box for box in visitors.objects.boxes.tolist() if distance(box, change.box) < 0)
+    resting = own > PART * thing.carrier or any(own < PART * area(box) for box in over)
+    return replace(change, kind="stopped") if resting and change.kind == "left" else change

@@ -23,6 +23,11 @@ def forget_oldest(known: dict[Any, Any]) -> None:
         del known[next(iter(known))]
 
 
+def wholeness(box: Box) -> float:
+    """1, or less if the frame cuts the thing off."""
+    return 1.0 if min(box[:2]) > EDGE and max(box[2:]) < 1 - EDGE else CUT_OFF
+
+
 def crop_of(image: Image, box: Box) -> Crop:
     """The box and its surroundings, in the proportions of SHAPE where the frame allows."""
     height, width = image.shape[:2]
@@ -70,8 +75,7 @@ class BestCrops:
         for identity, box, size in zip(
             objects.ids.tolist(), objects.boxes.tolist(), objects.size.tolist(), strict=True
         ):
-            whole = min(box[:2]) > EDGE and max(box[2:]) < 1 - EDGE
-            quality = size * max(picture.shape) * (1 if whole else CUT_OFF)
+            quality = size * max(picture.shape) * wholeness(box)
             known = self._quality.pop(identity, 0)
             if quality > BETTER * known:
                 best[identity] = crop_of(picture, tuple(box))

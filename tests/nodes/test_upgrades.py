@@ -52,10 +52,10 @@ def test_a_graph_that_spells_out_the_old_model_keeps_its_settings():
     assert not events(RELEASED / "spelled-out.yaml", traffic([Pass(1, y=0.15)], 7))
 
 
-def test_stages_that_were_swapped_stay_swapped():
-    types = {node.type.name for node in tectum.load(RELEASED / "collins.yaml").graph.stages()}
-    assert {"background.collins", "motion.directional"} <= types
-    assert len(events(RELEASED / "collins.yaml", traffic([Pass(1)], 7))) == 1
+def test_a_stage_that_was_swapped_stays_swapped():
+    types = {node.type.name for node in tectum.load(RELEASED / "directional.yaml").graph.stages()}
+    assert "motion.directional" in types and "motion.flow" not in types
+    assert len(events(RELEASED / "directional.yaml", traffic([Pass(1)], 7))) == 1
 
 
 def test_settings_of_stages_that_have_gone_are_left_out_with_a_warning():
