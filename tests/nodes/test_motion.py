@@ -133,14 +133,14 @@ def scores(inputs, truth, **options):
 def test_segmentation_on_public_data(shared):
     found = scores(shared / "data/change", shared / "data/change")
     f = {name: value for (name, metric), value in found.items() if metric == "f_measure"}
-    assert len(f) == 6 and np.mean(list(f.values())) >= 0.82
+    assert len(f) == 8 and np.mean(list(f.values())) >= 0.87
     assert min(f["highway"], f["office"], f["sbi_caviar1"]) >= 0.92
 
 
 def test_tracking_from_pixels_on_public_data(shared):
     folder = shared / "data/tracking/PETS09-S2L1"
     found = scores(folder, folder)
-    assert found[folder.name, "mota"] >= 0.65 and found[folder.name, "idf1"] >= 0.5
+    assert found[folder.name, "mota"] >= 0.711 and found[folder.name, "idf1"] >= 0.752
 
 
 @pytest.mark.parametrize(

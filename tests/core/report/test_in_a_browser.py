@@ -3,9 +3,10 @@ from pathlib import Path
 
 import pytest
 from playwright.sync_api import sync_playwright
+from street import steady, street, walker
 
 import tectum
-from scenes import Pass, save_picture, save_video, spot, traffic
+from scenes import save_picture, save_video, spot
 from tectum import Clock, Event, Events, node
 
 NAME = '<b>&".mp4'
@@ -40,8 +41,8 @@ def broken_pictures(page):
 
 
 def test_a_clip_plays_the_slider_filters_and_a_name_stays_text(page):
-    passes = [Pass(0.5), Pass(7, y=0.25, size=0.2, speed=0.9)]
-    outcome = tectum.run("novelty", save_video(NAME, traffic(passes, 12), 10), "out")
+    odd = [walker(12, y=0.2), walker(24.4, colour=(250, 70, 60))]
+    outcome = tectum.run("novelty", save_video(NAME, street([*steady(32), *odd], 32), 10), "out")
     page.goto(outcome.report.absolute().as_uri())
     assert NAME in page.locator(".event").first.inner_text() and broken_pictures(page) == 0
     assert page.locator(".event:visible").count() == 2

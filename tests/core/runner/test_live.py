@@ -27,9 +27,9 @@ class Camera(socketserver.ThreadingTCPServer):
 
     allow_reuse_address = daemon_threads = True
 
-    def __init__(self, port=0, more=()):
+    def __init__(self, port=0):
         super().__init__(("127.0.0.1", port), Viewer)
-        self.passes = [Pass(1.5, speed=0.6), *more]
+        self.passes = [Pass(1.5, speed=0.6)]
         self.port, self.running = self.server_address[1], True
         threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
 
@@ -110,13 +110,15 @@ def test_events_come_as_they_happen_across_a_restart_of_the_camera(cameras, clip
             assert len(list(video.decode())) > 10
         cameras[0].stop()
         time.sleep(1)
-        cameras.append(Camera(cameras[0].port, [Pass(4, y=0.2, speed=0.6)]))
+        cameras.append(Camera(cameras[0].port))
         second = json.loads(run.stdout.readline())
         run.send_signal(signal.SIGINT)
         rest, log = run.communicate()
         watchdog.cancel()
-    assert run.returncode == 0 and second["start"] > first["end"] + 1 and "trying again" in log
-    assert first["box"][1] > 60 > second["box"][3]  # the first lane is still known
+    assert run.returncode == 0, log
+    assert second["start"] > first["end"] + 1 and "trying again" in log
+    assert first["reasons"] == ["A visitor, where hardly anyone else has come."]
+    assert second["reasons"] == ["A visitor, where only one other has come."]  # still known
     (entry,) = json.loads(Path("out/run.json").read_text())["inputs"]
     assert (entry["status"], entry["reconnections"]) == ("ok", 1) and Path("m.npz").exists()
     files = [file for file in Path().rglob("*") if file.is_file()]
