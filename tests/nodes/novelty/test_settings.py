@@ -40,9 +40,9 @@ def test_a_stretch_of_a_file_keeps_the_times_of_the_whole():
 
 
 def test_more_sensitivity_finds_a_slighter_oddity():
-    frames = list(street([*steady(40, pause=(34, 40)), walker(34, speed=0.37)], 40))
+    frames = list(street([*steady(40, pause=(34, 40)), walker(34, speed=0.385)], 40))
     assert scan(frames).events == []
-    (event,) = scan(frames, {"events.sensitivity": 2}).events
+    (event,) = scan(frames, {"events.sensitivity": 1.3}).events
     assert 34 <= event.start < 37
 
 
