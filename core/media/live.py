@@ -16,6 +16,7 @@ TIMEOUT = 10.0  # seconds without data, after which a connection counts as lost
 FIRST_WAITS = (0.5, 1, 2)  # between the tries at the first connection
 LONGEST_WAIT = 30.0
 LATE = 1.0  # seconds; frames that have waited longer are dropped for the newest
+LAST_FRAME = 1.0  # seconds for which closing waits for the frame that is being decoded
 BUFFER = 32  # frames
 OPTIONS = {
     "protocol_whitelist": "http,https,tcp,tls,udp,rtp,rtsp,rtsps,rtmp,rtmps,crypto",
@@ -53,7 +54,8 @@ class Live(Footage):
         self._given_rate = rate
         self._waiting: deque[Frame] = deque()
         self._changed = Condition()
-        Thread(target=self._read, args=[first], name="tectum-stream", daemon=True).start()
+        self._reader = Thread(target=self._read, args=[first], name="tectum-stream", daemon=True)
+        self._reader.start()
 
     def frames(self) -> Iterator[Frame]:
         try:
@@ -73,6 +75,7 @@ class Live(Footage):
 
     def close(self) -> None:
         self._closed.set()
+        self._reader.join(LAST_FRAME)  # a decoder that runs while Python exits can crash it
 
     def _lateness(self, place: int) -> float:
         return time.monotonic() - self._start - self._waiting[place].time

@@ -43,7 +43,8 @@ class Features:
     confidence: Floats
     #: (n, 2). A table that has them is also judged by its places and headings.
     velocities: Floats | None = None
-    #: The share of a whole visit that each row adds. A table that has them must earn being usual.
+    #: The share of a whole visit that each row adds. Only one table, that of the visitors
+    #: themselves, has them; it must earn being usual.
     visits: Floats | None = None
 
     def __len__(self) -> int:

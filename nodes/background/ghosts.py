@@ -15,6 +15,7 @@ PROVEN = 5.0  # seconds for which a background must have been seen before it is 
 #: background, and the ratio of its contrast in the frame to that in the model that makes a ghost.
 VISIBLE, FAINT = (0.3, 0.6), (1.3, 0.7)
 SAME_EDGES = 0.6  # the correlation of a region's gradients with the model's that makes it light
+LEAST_PATCH = 0.02  # of the frame; a smaller region may agree with the model by chance
 # The sums that are taken over each region.
 NOW, BEFORE, FREE, BORDER, SEEN, AREA, PRODUCT, OWN, USUAL = range(9)
 
@@ -26,7 +27,8 @@ def ghosts(still: Mask, covered: Mask, planes: Image, mean: Any, seen: Map) -> M
     young = sums[SEEN] < PROVEN * sums[AREA]
     judged = sums[FREE] > np.maximum(3, np.where(young, *VISIBLE) * sums[BORDER])
     gone = judged & (sums[NOW] < np.where(young, *FAINT) * sums[BEFORE])
-    gone |= sums[PRODUCT] > SAME_EDGES * np.sqrt(sums[OWN] * sums[USUAL])
+    same = sums[PRODUCT] > SAME_EDGES * np.sqrt(sums[OWN] * sums[USUAL])
+    gone |= same & (sums[AREA] > LEAST_PATCH * still.size)
     return np.asarray(gone[labels]) if gone.any() else np.zeros_like(still)
 
 

@@ -12,7 +12,8 @@ from tectum.nodes.camera.light import GRID, light_gain
 from tectum.nodes.camera.stabilise import Shift
 
 LIGHT_STEP = 0.035  # the least change of brightness between two frames that is a switch
-SWITCH_TIME = 0.3  # seconds that a switch takes to pass
+SETTLING_STEP = 0.012  # and the least that prolongs one, as lamps warm up and exposure follows
+SWITCH_TIME = 0.4  # seconds that a switch takes to pass
 GREY, COLOURED = 1.5, 4.0  # mean differences of colour channels: under infrared, and by day
 DARK = 60.0  # the mean grey level under which it is night
 BLANK = 3.0  # grey levels: the standard deviation of a view that shows nothing
@@ -37,7 +38,8 @@ class Health:
         if self._last is None:
             self._last = grey
             self._chroma = chroma
-        if abs(light_gain(grey, self._last, _UNCOVERED) - 1) > LIGHT_STEP:
+        step = SETTLING_STEP if clock.time < self._switching_until else LIGHT_STEP
+        if abs(light_gain(grey, self._last, _UNCOVERED) - 1) > step:
             self._switching_until = clock.time + max(SWITCH_TIME, 1.5 * min(clock.dt, LEAST_GAP))
         blank = shift.replaced and bool(grey.std() < BLANK)
         state = CameraState(

@@ -13,7 +13,8 @@ from tectum.nodes.camera.alignment import Aligner, shifted
 REFERENCE_TIME = 4.0  # seconds over which the reference picture is averaged
 REFRESH = 0.4  # seconds between two updates of the reference
 SAME_VIEW = 0.25  # the least agreement of a frame's edges with the reference's
-NOISE, DIFFERING = 6, 0.25  # another view differs by these grey levels in this share of the frame
+NOISE, DIFFERING = 5, 0.25  # another view differs by these grey levels in this share of the frame
+GRAIN = (7, 7)  # pixels over which the grain of a noisy camera is averaged away first
 LOST_TIME = 0.7  # seconds for which the view must be another; a jolt passes sooner
 
 
@@ -71,7 +72,8 @@ class Stabilise:
         """In a bare scene the only edges may be those of objects, so the pixels must differ too."""
         if self._aligner.agreement(grey, self._reference, dx, dy) >= SAME_VIEW:
             return False
-        differing = np.count_nonzero(cv2.absdiff(grey, self._reference) > NOISE)
+        now, usual = (cv2.blur(picture, GRAIN) for picture in (grey, self._reference))
+        differing = np.count_nonzero(cv2.absdiff(now, usual) > NOISE)
         return bool(differing > DIFFERING * grey.size)
 
     def _restart(self, grey: Image, time: float) -> None:

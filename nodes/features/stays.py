@@ -10,6 +10,7 @@ from tectum.nodes.visits.boxes import area, distance
 
 SHORTEST = 3.0  # seconds; a shorter stay is part of passing by
 KINDS = ("stopped", "left", "taken")
+TWINS = {"stopped": "left", "left": "stopped"}
 COLUMNS = tuple(
     Feature(kind, resolution=0.45, span=(1.0, 6.0), prior=math.log(SHORTEST)) for kind in KINDS
 )
@@ -71,7 +72,13 @@ def _is_same(stay: Box, change: Box) -> bool:
 
 
 def _table(rows: list[Row], dt: float) -> Features:
-    """A stay teaches by the square root of its length, so that one long stay is not the rule."""
+    """A stay teaches by the square root of its length, so that one long stay is not the rule.
+
+    A visitor at rest and a thing left are easily mistaken for each other, so each also teaches the
+    other's column, by a row that is not judged.
+    """
+    judged = len(rows)
+    rows = rows + [(TWINS[row[0]], *row[1:]) for row in rows if row[0] in TWINS]
     values = np.full((len(rows), len(KINDS)), np.nan, np.float32)
     for n, (kind, _, seconds, _) in enumerate(rows):
         values[n, KINDS.index(kind)] = math.log(seconds)
@@ -82,5 +89,5 @@ def _table(rows: list[Row], dt: float) -> Features:
         boxes=np.array([row[3] for row in rows], np.float32).reshape(-1, 4),
         ids=np.array([row[1] for row in rows], np.int64),
         weights=np.array([min(1, dt / math.sqrt(SHORTEST * row[2])) for row in rows], np.float32),
-        confidence=np.ones(len(rows), np.float32),
+        confidence=(np.arange(len(rows)) < judged).astype(np.float32),
     )

@@ -35,7 +35,7 @@ from tectum.nodes.normality.grid import (
 ACROSS, DOWN = 10.0, 1.5
 SCENE_WEIGHT = 0.1  # the whole scene counts at each place as this many passes
 #: With this few passes near a place, its deviations count 71%: the perspective there is unknown.
-UNSEEN = 0.5
+UNSEEN = 0.15
 FEW = 3.0  # and so they do if the camera has had this few other visits
 PRIOR_WEIGHT = 3.0  # a column's prior counts in the scene as this many rows
 GROWTH = 0.2  # a table is fitted again once it has learned this much more
@@ -186,4 +186,5 @@ class NormalityModel:
             for table in self._tables.values():
                 table.fade(kept)
             seconds *= kept
+            self._store.array("visits", (FOLDS,))[:] *= kept
             unfaded[0] = 0

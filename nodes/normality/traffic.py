@@ -23,6 +23,8 @@ HEADINGS = 8
 REACH = 0.8  # cells: the deviation of the blur by which a pass also counts beside its box
 MANY = 20.0  # passes, after which a place or heading is no more usual for having more
 PSEUDO = 0.5  # passes added to a count before its logarithm
+#: Passes whose logarithm is this far under the highest are left out of the spread, if they are few.
+STRAY, FEW_STRAYS = 2.8, 0.15
 RESOLUTION = 0.25  # the least standard deviation of those logarithms
 MOST_SCARCE = 1.5  # the scarcity of a camera's only visitor
 STEADY = 7.0  # seconds: with a visit this often, each counts twice, since traffic is steady
@@ -51,7 +53,6 @@ class Traffic:
 
     def fade(self, kept: float) -> None:
         self._passes *= kept
-        self._totals *= kept
         self._first[:, BEFORE] *= kept
 
     def fit(self) -> None:
@@ -80,6 +81,9 @@ def _log_count(passes: Sums) -> Sums:
 
 def _deviations(values: Sums, weights: Sums) -> Sums:
     """How far each value is below those that the other folds' visitors met with."""
+    strays = weights * (values < values.max() - STRAY)
+    if strays.sum() < FEW_STRAYS * weights.sum():  # or each of them would hide the others
+        weights = weights - strays
     moments = np.stack([(weights * values**power).sum(axis=(1, 2)) for power in range(3)], axis=1)
     weight, total, squares = of_others(moments).T[..., None, None]
     mean = total / (weight + 1e-9)

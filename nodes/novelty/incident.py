@@ -14,6 +14,7 @@ NEAR = 0.05  # of the frame: incidents this close are in one place
 SHARED = 0.5  # incidents are at one time if this share of the shorter lies within the other
 APART = 60.0  # seconds between the starts of two incidents, from which they are always two
 SETTLING = 5.0  # seconds around a loss of the view, in which all else is a part of that
+RESUMED = 1.5  # seconds within which one that starts where another ended is that one going on
 SAMPLES = 64  # that are kept of each reason
 ABSENT = 1.0  # seconds without its main visitor, after which an incident follows another
 CAMERA = -1  # in place of a visitor's id
@@ -40,7 +41,8 @@ class Sighting:
 
 @dataclass(eq=False)
 class Incident(Episode):
-    #: Where it was last seen.
+    #: Where it was first and last seen.
+    origin: Box = (0, 0, 0, 0)
     last: Box = (0, 0, 0, 0)
     #: The highest score that it has for more than that visitors are few.
     oddness: float = 0.0
@@ -75,6 +77,9 @@ class Incident(Episode):
             return shared > -SETTLING
         if abs(self.start - other.start) > APART:
             return False
+        earlier, later = sorted((self, other), key=lambda one: one.start)
+        if distance(earlier.last, later.origin) < NEAR and abs(later.start - earlier.end) < RESUMED:
+            return True
         if self.visitors & other.visitors:
             return shared > -SETTLING
         shorter = min(self.end - self.start, other.end - other.start)
@@ -82,6 +87,8 @@ class Incident(Episode):
         return shared >= SHARED * shorter and (distance(self.box, other.box) < NEAR or not distinct)
 
     def absorb(self, other: "Incident") -> None:
+        self.origin = min(self, other, key=lambda one: one.start).origin
+        self.last = max(self, other, key=lambda one: one.end).last
         self.start = min(self.start, other.start)
         self.end = max(self.end, other.end)
         self.box = union(self.box, other.box)
@@ -104,4 +111,5 @@ class Incident(Episode):
             kept = self.reasons[reason.kind]
             kept.append(reason)
             if len(kept) > SAMPLES:
-                kept[:] = sorted(kept, key=lambda one: -one.score)[::2]
+                best = max(kept, key=lambda one: one.score)
+                kept[:] = [best, *kept[::-2][::-1]]

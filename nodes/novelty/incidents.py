@@ -48,6 +48,7 @@ class Incidents:
     _owners: dict[int, Incident] = field(default_factory=dict, init=False)
     _waiting: list[Incident] = field(default_factory=list, init=False)
     _crops: dict[int | bytes, Crop] = field(default_factory=dict, init=False)
+    _origins: dict[int, Box] = field(default_factory=dict, init=False)
     _first_judged: dict[int, float] = field(default_factory=dict, init=False)
     _interval: float = field(default=0.0, init=False)
     _events: list[Event] = field(default_factory=list, init=False)
@@ -65,7 +66,7 @@ class Incidents:
         self._interval = self._interval if camera.gap else clock.dt
         closed = self._close(clock.time - self._interval, 0 if clock.live else SEQUEL)
         self._events += [] if clock.live else closed
-        self._remember(crops, changes)
+        self._remember(visitors, crops, changes)
         if camera.lost:
             self._add(_lost_view(camera, clock), clock.time)
         scores = zip(surprise.ids.tolist(), surprise.scores.tolist(), strict=True)
@@ -81,11 +82,13 @@ class Incidents:
         events = self._events + self._close(math.inf, 0)
         return Ranked(sorted(events, key=lambda event: -event.score))
 
-    def _remember(self, crops: Crops | None, changes: Changes | None) -> None:
+    def _remember(self, visitors: Visitors, crops: Crops | None, changes: Changes | None) -> None:
         if crops:
             self._crops.update(crops.best.items())
         if changes:
             self._crops.update((_key(changes.items[n].box), crop) for n, crop in changes.crops)
+        self._origins.update((i, path[0][1]) for i, path in visitors.approaches.items() if path)
+        forget_oldest(self._origins)
         forget_oldest(self._crops)
         forget_oldest(self._first_judged)
 
@@ -112,7 +115,11 @@ class Incidents:
             beside = (one for one in self._open if distance(one.last, sighting.box) < NEAR)
             incident = next((one for one in beside if time < one.start + APART), None)
         if incident is None:
-            incident = Incident(sighting.since, sighting.box)
+            incident = Incident(
+                sighting.since,
+                sighting.box,
+                origin=self._origins.get(sighting.visitor, sighting.box),
+            )
             self._open.append(incident)
         self._owners[sighting.visitor] = incident
         incident.add(sighting, time)

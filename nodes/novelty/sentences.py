@@ -44,8 +44,9 @@ def sentences(reasons: Mapping[str, Sequence[Reason]]) -> tuple[str, ...]:
 
 def _typical(kind: str, samples: Sequence[Reason]) -> Reason:
     """A stay is told at its longest. Of all else, the extreme moment would overstate it."""
-    ranked = sorted(samples, key=lambda reason: reason.score)
-    return ranked[-1 if kind.startswith("stays.") else len(ranked) * 2 // 3]
+    if kind.startswith("stays."):
+        return max(samples, key=lambda reason: reason.value)
+    return sorted(samples, key=lambda reason: reason.score)[len(samples) * 2 // 3]
 
 
 def _times(ratio: float) -> str:
@@ -86,6 +87,8 @@ def _count(number: float) -> str:
 
 
 def _place(reason: Reason) -> str:
+    if reason.evidence < FEWEST_OTHERS:
+        return "Went where others have not."
     if reason.usual < 0.5:
         return f"Went where none of {_count(reason.evidence)} others went."
     return (

@@ -41,13 +41,13 @@ RULES = {
     "objects.red": _Rule(0.3, 0.3, 0.6, slack=2.5),
     "objects.blue": _Rule(0.3, 0.3, 0.6, slack=2.5),
     "objects.place": _Rule(0.0, 0.25, 0.6, slack=3.0, most=1.1),
-    "objects.heading": _Rule(0.0, 0.3, 0.6, slack=2.0),
+    "objects.heading": _Rule(0.0, 0.28, 1.0, slack=2.0),
     "objects.first": _Rule(0.0, 1.2, 0.6, slack=2.0),
     "objects.scarcity": _Rule(0.0, 1.0, 0.0),
-    "motion.speed": _Rule(0.0, 0.44, 0.12),
-    "motion.lingering": _Rule(0.0, 0.265, 0.0, most=0.9),
-    "stays.stopped": _Rule(0.0, 0.6, 0.0, slack=1.5),
-    "stays.left": _Rule(0.0, 0.7, 0.0, slack=1.2),
+    "motion.speed": _Rule(0.0, 0.42, 0.12),
+    "motion.lingering": _Rule(0.0, 0.24, 0.0, most=0.9),
+    "stays.stopped": _Rule(0.0, 0.53, 0.0, slack=1.5),
+    "stays.left": _Rule(0.0, 0.65, 0.0, slack=1.5),
     "stays.taken": _Rule(0.0, 0.8, 0.0, slack=1.0),
 }
 OTHER = _Rule(1 / 3, 1 / 3, 0.5)  # for a plugin's scores
@@ -208,12 +208,13 @@ def _average(
             owners[slot] = ids[n]
             levels[slot] = 0
         for k in range(parts.shape[1]):
-            part = min(abs(parts[n, k]), rules[k, MOST])
+            part = abs(parts[n, k])
             seconds = rules[k, SECONDS] * (SLOWER if parts[n, k] < 0 else 1)
             rate = max(least_rate, 1 - np.exp(-dt / seconds))
             rise = rate * (part - levels[slot, k])
             level = levels[slot, k] + (min(rise, FASTEST_RISE) if seconds else rise)
-            parts[n, k] = levels[slot, k] = min(part, level)
+            levels[slot, k] = min(part, level)
+            parts[n, k] = min(levels[slot, k], rules[k, MOST])
             totals[n] += parts[n, k] ** POWER
         totals[n] **= 1 / POWER
     return totals

@@ -17,7 +17,8 @@ GLOWING, UPRIGHT = 0.97, 1.3
 GLOWING_TIME, GLOWING_SHARE = 0.9, 0.8
 #: It must go TRAVEL + FOLIAGE x camouflage^2 of its own sizes, since a branch can swing that far.
 TRAVEL, FOLIAGE = 0.3, 8.0
-LEAST_TRAVEL, LARGEST = 0.015, 0.1  # longest sides: of that distance, and of the size in it
+LEAST_TRAVEL = 0.015  # longest sides
+SMALLEST, LARGEST = 0.018, 0.1  # longest sides: the bounds of the size in that sum
 #: Or it must go this many sizes, this straight, in this many strides. A branch swings back
 #: sooner, and the digits of a clock hop only once.
 ONWARD, STRAIGHT, STRIDES = 1.2, 0.85, 5
@@ -87,7 +88,7 @@ class Candidate:
             return self._sharpness >= SHARP and self._glow <= 0.5
         if not self._moved:
             return False
-        size = min(max(self._size, self._mean_size), LARGEST)
+        size = min(max(self._size, self._mean_size, SMALLEST), LARGEST)
         travel = min(abs(self._travel), abs(self._place - self._origin))
         straight = abs(self._milestone[1] - self._origin) >= STRAIGHT * self._length
         alike = 1 / GROWTH < self._size / self._mean_size < GROWTH
@@ -113,7 +114,7 @@ class Candidate:
             if clock.time >= self._milestone[0] + STRIDE:
                 stride = abs(place - self._milestone[1])
                 self._length += stride
-                self._strides += stride > PIXEL
+                self._strides = self._strides + 1 if stride > PIXEL else max(0, self._strides - 1)
                 self._milestone = clock.time, place
         self._place = place
         self._size = size

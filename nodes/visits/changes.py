@@ -105,7 +105,7 @@ class LastingChanges:
         known = {thing.change.box for thing in self._things}
         for region in self._scene.update(picture, clock.time):
             self._consider(region, picture, clock.time)
-        items = tuple(_named(thing, visitors) for thing in self._things)
+        items = tuple(_named(thing) for thing in self._things)
         self._changes = Changes(items) if items or self._changes.items else self._changes
         crops = tuple(
             (n, crop_of(picture, c.box)) for n, c in enumerate(items) if c.box not in known
@@ -192,10 +192,8 @@ def _sharpness(picture: Image, region: Region) -> tuple[float, float]:
     return now, outline_of(region.before, picture, *where)[1]
 
 
-def _named(thing: _Thing, visitors: Visitors) -> Change:
-    """What is about as large as its visitor, or is a part of one, is a visitor at rest."""
+def _named(thing: _Thing) -> Change:
+    """What is about as large as its visitor is that visitor at rest."""
     change = thing.change
-    own = area(change.box)
-    over = (box for box in visitors.objects.boxes.tolist() if distance(box, change.box) < 0)
-    resting = own > PART * thing.carrier or any(own < PART * area(box) for box in over)
-    return replace(change, kind="stopped") if resting and change.kind == "left" else change
+    resting = change.kind == "left" and area(change.box) > PART * thing.carrier
+    return replace(change, kind="stopped") if resting else change

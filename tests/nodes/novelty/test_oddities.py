@@ -10,7 +10,7 @@ from street import HEIGHT, holds, scan, steady, street, walker
 
 ODDITIES = {
     "place": ({"y": 0.2}, r"Went where none of about 1\d others went\."),
-    "heading": ({"speed": -0.3}, r"Moved left\. Others here move right\."),
+    "heading": ({"speed": -0.3}, r"Moved left, where others move right\."),
     "fast": ({"speed": 0.75}, r"Moved about 2\.5 times as fast as others here\."),
     "slow": ({"speed": 0.1}, r"Moved at about a third of the usual speed here\."),
     "size": ({"size": 0.2}, r"About twice the size of others here\."),

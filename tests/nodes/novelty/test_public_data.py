@@ -26,11 +26,11 @@ def test_real_cameras_have_their_incident_first_and_their_visits_listed(shared):
     assert figures["pieces"] <= 1.5, table
     assert figures["flagged"] <= 0.03, table
     assert figures["empty"] == 0, table
-    assert figures["seen"] >= 0.92, table
+    assert figures["seen"] >= 0.93, table
 
 
 @pytest.mark.parametrize(
-    ("name", "least"), [("ped2", 0.95), ("ped1_odd", 0.85), ("umn_indoor", 0.93), ("avenue", 0.67)]
+    ("name", "least"), [("ped2", 0.95), ("ped1_odd", 0.865), ("umn_indoor", 0.93), ("avenue", 0.7)]
 )
 def test_frame_auc(shared, name, least):
     data = shared / "data/novelty" / name

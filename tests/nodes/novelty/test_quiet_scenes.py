@@ -17,18 +17,17 @@ class ThereAndBack(Pass):
         return self.turn - abs(self.turn - gone), self.y
 
 
-def test_the_only_visitor_is_an_event_that_says_how_little_is_known():
+def test_the_only_visitor_is_an_event():
     (event,) = scan(street([walker(5)], 12)).events
     assert 5 <= event.start < 6 and 8 < event.end <= 9
     assert event.reasons == ("A visitor, where hardly anyone else has come.",)
-    assert event.usual == "The scene is hardly known yet."
 
 
 def test_each_of_a_few_like_visitors_is_an_event():
     starts = [5, 25, 45, 65]
     events = scan(street([walker(start) for start in starts], 75)).events
     assert [event.start for event in events] == pytest.approx(starts, abs=1)
-    assert {event.reasons for event in events} == {("A visitor, where few come: 3 others so far.",)}
+    assert {event.reasons for event in events} == {("A visitor, where few come: 3 others in all.",)}
 
 
 def test_a_creeping_visitor_is_one_event_for_most_of_its_way():

@@ -26,7 +26,7 @@ KINDS = st.lists(st.sampled_from(list(WORDINGS)), min_size=1, max_size=4, unique
 @settings(max_examples=300)
 @given(KINDS.flatmap(lambda kinds: st.fixed_dictionaries({k: reasons_of(k) for k in kinds})))
 def test_no_sentence_has_an_unbelievable_figure(reasons):
-    told, _ = sentences(reasons)
+    told = sentences(reasons)
     assert 1 <= len(told) == len(set(told)) <= MOST
     for sentence in told:
         assert re.fullmatch(r"[A-Z].*\.", sentence)
@@ -35,7 +35,7 @@ def test_no_sentence_has_an_unbelievable_figure(reasons):
 
 
 def told(*reasons):
-    return sentences({reason.kind: [reason] for reason in reasons})[0]
+    return sentences({reason.kind: [reason] for reason in reasons})
 
 
 @pytest.mark.parametrize(
@@ -68,7 +68,7 @@ def test_the_strongest_reason_comes_first_and_a_slight_one_is_left_out():
     wrong_way = Reason("objects.heading", 2, math.pi, 0, 20)
     larger = Reason("objects.size", 0.5, 0.3, 0, 20)
     assert told(fast, larger, wrong_way) == (
-        "Moved left. Others here move right.",
+        "Moved left, where others move right.",
         "Moved about twice as fast as others here.",
     )
 
@@ -76,6 +76,4 @@ def test_the_strongest_reason_comes_first_and_a_slight_one_is_left_out():
 def test_a_stay_is_told_at_its_longest_though_its_score_has_fallen_since():
     early = Reason("stays.stopped", 2.0, math.log(20), 1, 5)
     late = Reason("stays.stopped", 1.6, math.log(60), 2, 9)
-    assert sentences({"stays.stopped": [early, late]})[0] == (
-        "Stayed in one place for 60 seconds.",
-    )
+    assert sentences({"stays.stopped": [early, late]}) == ("Stayed in one place for 60 seconds.",)

@@ -49,7 +49,6 @@ def worst_row(scores, identity, rules):
 
 
 def next_level(level, part, below, rule, frame):
-    part = min(part, rule.most)
     if part <= level or rule.seconds == 0:
         return part
     seconds = rule.seconds * (SLOWER if below else 1)
@@ -75,7 +74,8 @@ def test_a_score_is_the_norm_of_the_running_averages_of_the_worst_rows(seed):
                 parts = worst_row(scores, identity, rules)
                 for kind, rule, part in zip(kinds, rules, parts, strict=True):
                     own[kind] = next_level(own.get(kind, 0), *part, rule, frame)
-            assert score == pytest.approx(np.linalg.norm(list(own.values()), POWER), abs=1e-4)
+            capped = [min(level, RULES.get(kind, OTHER).most) for kind, level in own.items()]
+            assert score == pytest.approx(np.linalg.norm(capped, POWER), abs=1e-4)
 
 
 def settled(scores, **parameters):
