@@ -12,7 +12,9 @@ class Within:
 
     _watched: Watched | None = field(default=None, init=False)
 
-    def __call__(self, features: FeatureTables, zones: Mask) -> FeatureTables:
+    def __call__(self, features: FeatureTables, zones: Mask | None = None) -> FeatureTables:
+        if zones is None:
+            return features
         watched = self._watched = Watched.of(zones, self._watched)
         if watched.everything:
             return features
