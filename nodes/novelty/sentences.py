@@ -28,15 +28,15 @@ def sentences(reasons: Mapping[str, Sequence[Reason]]) -> tuple[str, ...]:
     strength = {kind: max(one.score for one in samples) for kind, samples in reasons.items()}
     typical = {kind: _typical(kind, samples) for kind, samples in reasons.items()}
     kinds = sorted(strength, key=lambda kind: -strength[kind])
-    scarcity = typical.get(SCARCITY)
-    if scarcity and scarcity.evidence < FEWEST_OTHERS:
-        kinds = [
-            kind for kind in kinds if kind == SCARCITY or kind.startswith(("stays.", "camera."))
-        ]
+    scarce = strength.get(SCARCITY, 0) >= 1
+    comparable = not scarce or typical[SCARCITY].evidence >= FEWEST_OTHERS
+    # Among few others, only a difference that would be an event of itself is worth telling.
+    least = 1 if scarce else TOLD * min(max(strength.values(), default=0), 2)
     told: dict[Callable[[Reason], str], str] = {}
     for kind in kinds:
-        slight = strength[kind] < (1 if kind == SCARCITY else TOLD * min(strength[kinds[0]], 2))
-        if not (told and slight):
+        compares = kind != SCARCITY and not kind.startswith(("stays.", "camera."))
+        slight = strength[kind] < (1 if kind == SCARCITY else least)
+        if not ((told and slight) or (compares and not comparable)):
             wording = WORDINGS.get(kind, _other)
             told.setdefault(wording, wording(typical[kind]))
     return tuple(told.values())[:MOST] or ("Something unusual moved.",)

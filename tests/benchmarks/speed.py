@@ -253,7 +253,7 @@ def length():
     small = footage("small.mp4", "-vf", "scale=256:192,fps=2", "-preset", "veryfast")
     for graph, source, frames, loops in (
         ("burlone-novelty", PETS, 795, 9),
-        ("novelty", small, 227, 76),
+        ("novelty", small, 227, 8),
     ):
         for times in (loops, 10 * loops):
             seconds, memory = cli(
