@@ -9,10 +9,11 @@ from tectum import Box, CameraState, Changes, Clock, Feature, Features, Visitors
 from tectum.nodes.visits.boxes import area, distance
 
 SHORTEST = 3.0  # seconds; a shorter stay is part of passing by
+EXPECTED = 2.5  # seconds that a stay is taken to last, until a camera has shown longer ones
 KINDS = ("stopped", "left", "taken")
 TWINS = {"stopped": "left", "left": "stopped"}
 COLUMNS = tuple(
-    Feature(kind, resolution=0.45, span=(1.0, 6.0), prior=math.log(SHORTEST)) for kind in KINDS
+    Feature(kind, resolution=0.45, span=(1.0, 6.0), prior=math.log(EXPECTED)) for kind in KINDS
 )
 RANGE, WIDEST = 1.0, 0.1  # a stay ends this many own sizes away, or this many longest sides
 SHARP = 0.25  # with less of an outline, a track has been left on a patch of light
