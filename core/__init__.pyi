@@ -12,7 +12,7 @@ from .media.tables import read_mot
 from .media.writers import InputInfo, Writer, write_picture
 from .model import Model, load
 from .running import run
-from .values.arrays import Image, Map, Maps, Mask, resize, to_grey, to_rgb, to_unit_range
+from .values.arrays import Floats, Image, Map, Maps, Mask, resize, to_grey, to_rgb, to_unit_range
 from .values.geometry import Boxes, Tracks
 from .values.normality import (
     Feature,
@@ -59,6 +59,7 @@ __all__ = [
     "Feature",
     "FeatureTables",
     "Features",
+    "Floats",
     "Fraction",
     "Graph",
     "GraphError",

@@ -106,7 +106,8 @@ def node(name: str) -> Callable[[T], T]:
 
     Positional parameters are ports, keyword-only ones are parameters, and the return type is the
     output, or a NamedTuple of several. A class has its parameters as fields and its ports on
-    `__call__`, and may add `end_input` and `end_run`. Both stay plain callables.
+    `__call__`, and may add `end_input` and `end_run`, and a `learn_only` that is called in place of
+    `__call__` when nothing reads the result. Both stay plain callables.
     """
     if not (isinstance(name, str) and re.fullmatch(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)+", name)):
         raise TypeError(f'a node needs a namespaced name, as in @node("lab.edges"); got {name!r}')

@@ -19,13 +19,18 @@ class _Call:
 
     __slots__ = ("deferred", "function", "read", "step", "tick", "write")
 
-    def __init__(self, step: Step, function: Callable[..., Any], arguments: list[int]) -> None:
-        self.step, self.function, self.deferred, self.tick = step, function, False, -1
+    def __init__(
+        self, step: Step, method: Method, function: Callable[..., Any], arguments: list[int]
+    ) -> None:
+        self.step = step
+        self.function = function
+        self.deferred = False
+        self.tick = -1
         first = arguments[0] if arguments else 0
         few = slice(first, first + len(arguments))  # itemgetter gives a tuple only for two or more
         self.read = itemgetter(*arguments) if len(arguments) > 1 else itemgetter(few)
         outputs = step.outputs
-        self.write: Any = slice(outputs.start, outputs.stop) if step.method.several else outputs[0]
+        self.write: Any = slice(outputs.start, outputs.stop) if method.several else outputs[0]
 
 
 class Scheduler:
@@ -59,7 +64,8 @@ class Scheduler:
         `also` are made too, for `read`. Those in the slots `given` are fed at each step, not made.
         """
         memories = memories or {}
-        roots = [tap.step for tap in (*wanted.values(), *also) if tap.slot not in given]
+        taps = [*wanted.values(), *also]
+        roots = [tap.step for tap in taps if tap.slot not in given]
         used = set(self.plan.needed(roots, given=given))
         learning = {path for path, memory in memories.items() if not memory.frozen}
         roots += [s for s in self.plan.learners() if s.node.path in learning and s not in used]
@@ -71,13 +77,15 @@ class Scheduler:
         used |= {step for step in endings if step.node.path in running}
         steps = [step for step in self.plan.steps if step in used]
         self.feeds = self.plan.feeds(steps)
+        read = {tap.slot for tap in taps}.union(*(step.reads() for step in steps))
 
         del self._slots[self.plan.size :]  # the rest stay, for end-of-run nodes to read
         self._calls = {}
         self._phases = {rhythm: [] for rhythm in Rhythm}
         for step in steps:
             if not isinstance(step.node.type, InputType):
-                call = self._calls[step] = self._bind(step, memories)
+                unread = read.isdisjoint(step.outputs)
+                call = self._calls[step] = self._bind(step, memories, unread=unread)
                 call.deferred = step.rhythm is Rhythm.FRAME and step not in eager
                 if not call.deferred:
                     self._phases[step.rhythm].append(call)
@@ -152,24 +160,28 @@ class Scheduler:
         for slot, value in values.items():
             self._slots[slot] = value
 
-    def _bind(self, step: Step, memories: Mapping[str, Memory]) -> _Call:
-        node, arguments = step.node, list(step.arguments)
+    def _bind(self, step: Step, memories: Mapping[str, Memory], *, unread: bool) -> _Call:
+        node = step.node
+        arguments = list(step.arguments)
+        method = step.method
+        if unread and method.name == "__call__" and hasattr(node.type.target, "learn_only"):
+            method = Method("learn_only", method.rhythm, {})
         if not node.type.stateful:
             function = partial(node.type.target, **node.parameters)
         else:
             if step.method.name == "__call__":
                 self._instantiate(step, memories.get(node.path, Memory()))
-            function = getattr(self._instances[node.path], step.method.name)
+            function = getattr(self._instances[node.path], method.name)
         for position, source in step.lazy.items():
             self._slots.append(partial(self._pull, source, arguments[position]))
             arguments[position] = len(self._slots) - 1
-        call = _Call(step, function, arguments)
+        call = _Call(step, method, function, arguments)
         steady = partial(self._stopwatch.time, node.path, function) if self._stopwatch else function
 
         def first(*values: Any) -> Any:
             call.function = steady
             result = steady(*values)
-            check_result(step.method, result)
+            check_result(method, result)
             return result
 
         call.function = first

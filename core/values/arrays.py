@@ -14,6 +14,7 @@ from tectum.graph.kinds import Kind
 from tectum.values.quantities import NonNegative, Positive
 
 Size: TypeAlias = tuple[int, int]  # width, height
+Floats: TypeAlias = NDArray[np.float32]  # of any shape; not a type of wire
 Array = TypeVar("Array", bound=NDArray[Any])
 
 

@@ -9,8 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tectum.graph.kinds import Kind, kind_of
-
-Floats = NDArray[np.float32]
+from tectum.values.arrays import Floats
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,8 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from tectum.values.arrays import Floats
 from tectum.values.temporal import Box
-
-Floats = NDArray[np.float32]
 
 
 @dataclass(frozen=True)

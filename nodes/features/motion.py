@@ -1,56 +1,79 @@
 """Features of the motion field, which can still be read in a crowd."""
 
+import math
 from dataclasses import field
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tectum import Clock, Feature, Features, TileMotion, Visitors, kernel, node
-
-Floats = NDArray[np.float32]
+from tectum import Clock, Feature, Features, Floats, TileMotion, Visitors, kernel, node
 
 COLUMNS = (
-    Feature("speed", resolution=0.08, span=(-5.5, 1.0)),
+    Feature("speed", resolution=0.1, span=(-5.5, 1.0)),
     Feature("lingering", resolution=0.04, span=(0.0, 1.0)),
 )
 #: Longest sides a second that are added to a speed before its logarithm; and the least that moves.
 CRAWL, LEAST_SPEED = 0.01, 0.003
-ACROSS, DOWN = 2, 1  # tiles to each side over which motion is pooled
-WINDOW = (2 * ACROSS + 1) * (2 * DOWN + 1)
+#: Seconds over which a velocity is averaged along its own path: half a step, which evens out gait.
+STEP_TIME = 0.25
+#: The ground is foreshortened by the sine of the camera's tilt, which is taken to be 34 degrees.
+FORESHORTENING = 1.8
+REACH = 2  # tiles to each side over which speed is pooled
+WINDOW = (2 * REACH + 1) ** 2
 #: A body's speed is this quantile of its tiles' speeds, which leaves out its swinging limbs.
 BODY = 0.3
 BULK = 0.25  # the power of the window's moving share by which that is scaled: a cart over a hand
-WHOLE = 7  # moving tiles in the window, with which a measurement is fully trusted
+WHOLE = 8  # moving tiles in the window, with which a measurement is fully trusted
+#: And its path must go back for this share of that average, or of the footage so far:
+#: one wrong flow vector has no past.
+ESTABLISHED = 0.45
 #: Motion at this speed counts 37% as slow, and slow motion is averaged over these seconds.
 SLOW, LINGER_TIME = 0.04, 2.0
+ACROSS, DOWN = 2, 1  # tiles to each side over which slow motion is pooled
 PASS_TIME = 0.5  # seconds of motion in a tile that count as one pass
+
+Indices = NDArray[np.intp]
 
 
 @node("features.motion")
 class MotionFeatures:
-    """A row for each moving tile: the log of the speed around it, and how much lingers there.
+    """A row for each moving tile: the log of the ground speed around it, and how much lingers.
 
     Lingering is the running average of the share of the tiles around that move slowly.
     """
 
-    _lingering: Floats | None = field(default=None, init=False)
+    _lingering: Floats = field(init=False)
+    _age: float = field(default=0.0, init=False)  # seconds; the first frame has no flow
+    #: For each tile: the weighted sum of the velocities along its path, as x, y and the weight.
+    _trails: Floats | None = field(default=None, init=False)
 
     def __call__(self, flow: TileMotion, visitors: Visitors, clock: Clock) -> Features:
-        if self._lingering is None:
+        if self._trails is None:
+            self._trails = np.zeros((*flow.velocity.shape[:2], 3), np.float32)
             self._lingering = np.zeros(flow.velocity.shape[:2], np.float32)
-        owners = visitors.objects.ids * visitors.certain
-        rows = _describe(flow.velocity, self._lingering, visitors.objects.boxes, owners, clock.dt)
+            self._age = -clock.dt
+        established = ESTABLISHED * -math.expm1(-self._age / STEP_TIME)
+        self._age += clock.dt
+        state = self._trails, self._lingering
+        owners = visitors.objects.boxes, visitors.objects.ids * visitors.certain
+        rows = _describe(flow.velocity, *state, *owners, established, clock.dt)
         return Features("motion", COLUMNS, *rows)
 
 
 @kernel
 def _describe(
-    velocity: Floats, lingering: Floats, boxes: Floats, owners: NDArray[np.int64], dt: float
+    velocity: Floats,
+    trails: Floats,
+    lingering: Floats,
+    boxes: Floats,
+    owners: NDArray[np.int64],
+    established: float,
+    dt: float,
 ) -> tuple[Floats, Floats, NDArray[np.int64], Floats, Floats]:
     rows, columns = lingering.shape
-    speeds = np.sqrt(velocity[..., 0] ** 2 + velocity[..., 1] ** 2)
-    ys, xs = np.nonzero(speeds >= LEAST_SPEED)
-    _linger(lingering, speeds, ys, xs, dt)
+    ys, xs = np.nonzero(velocity[..., 0] ** 2 + velocity[..., 1] ** 2 >= LEAST_SPEED**2)
+    _linger(lingering, velocity, ys, xs, dt)
+    speeds, history = _ground_speeds(trails, velocity, ys, xs, dt)
     values = np.empty((len(ys), 2), np.float32)
     tiles = np.empty((len(ys), 4), np.float32)
     ids = np.empty(len(ys), np.int64)
@@ -59,10 +82,12 @@ def _describe(
     for n in range(len(ys)):
         y, x = ys[n], xs[n]
         count = _sorted_speeds(speeds, y, x, around)
-        speed = around[int(BODY * (count - 1) + 0.5)]
-        values[n, 0] = np.log(speed + CRAWL) + BULK * np.log(count / WINDOW)
+        speed = around[int(BODY * (count - 1) + 0.5)] if count else 0
+        values[n, 0] = np.log(speed + CRAWL) + BULK * np.log(max(count, 1) / WINDOW)
         values[n, 1] = lingering[y, x]
         confidence[n] = min(1.0, count / WHOLE)
+        if history[n] < established:
+            confidence[n] *= history[n] / established
         tiles[n] = x / columns, y / rows, (x + 1) / columns, (y + 1) / rows
         ids[n] = _owner(tiles[n], boxes, owners)
     weights = np.full(len(ys), min(1.0, dt / PASS_TIME), np.float32)
@@ -70,25 +95,61 @@ def _describe(
 
 
 @kernel
-def _linger(
-    lingering: Floats, speeds: Floats, ys: NDArray[np.intp], xs: NDArray[np.intp], dt: float
-) -> None:
+def _ground_speeds(
+    trails: Floats, velocity: Floats, ys: Indices, xs: Indices, dt: float
+) -> tuple[Floats, Floats]:
+    """Carry the trails along the flow, and add the new velocities.
+
+    Give the speed of each tile's average, and the weight that each moving tile had before.
+    """
+    rows, columns, _ = trails.shape
+    rate = 1 - np.exp(-dt / STEP_TIME)
+    step = dt * max(rows, columns)
+    before = trails.copy()
+    trails[:] = 0
+    speeds = np.zeros((rows, columns), np.float32)
+    history = np.empty(len(ys), np.float32)
+    for n in range(len(ys)):
+        y, x = ys[n], xs[n]
+        from_x = x - velocity[y, x, 0] * step
+        from_y = y - velocity[y, x, 1] * step
+        left, top = int(np.floor(from_x)), int(np.floor(from_y))
+        for j in range(max(0, top), min(rows, top + 2)):
+            for i in range(max(0, left), min(columns, left + 2)):
+                share = (1 - abs(from_y - j)) * (1 - abs(from_x - i))
+                for k in range(3):
+                    trails[y, x, k] += share * before[j, i, k]
+        history[n] = trails[y, x, 2]
+        trails[y, x, 0] += rate * (velocity[y, x, 0] - trails[y, x, 0])
+        trails[y, x, 1] += rate * (velocity[y, x, 1] - trails[y, x, 1])
+        trails[y, x, 2] += rate * (1 - trails[y, x, 2])
+        across, down = trails[y, x, 0], FORESHORTENING * trails[y, x, 1]
+        speeds[y, x] = np.sqrt(across * across + down * down) / trails[y, x, 2]
+    return speeds, history
+
+
+@kernel
+def _linger(lingering: Floats, velocity: Floats, ys: Indices, xs: Indices, dt: float) -> None:
+    rows, columns = lingering.shape
     kept = np.exp(-dt / LINGER_TIME)
-    for j in range(lingering.shape[0]):
-        for i in range(lingering.shape[1]):
+    for j in range(rows):
+        for i in range(columns):
             lingering[j, i] *= kept * (lingering[j, i] > 1e-6)  # denormal numbers are slow
     for n in range(len(ys)):
         y, x = ys[n], xs[n]
-        slow = (1 - kept) * np.exp(-speeds[y, x] / SLOW) / WINDOW
-        lingering[max(0, y - DOWN) : y + DOWN + 1, max(0, x - ACROSS) : x + ACROSS + 1] += slow
+        speed = np.sqrt(velocity[y, x, 0] ** 2 + velocity[y, x, 1] ** 2)
+        slow = (1 - kept) * np.exp(-speed / SLOW) / ((2 * ACROSS + 1) * (2 * DOWN + 1))
+        for j in range(max(0, y - DOWN), min(rows, y + DOWN + 1)):
+            for i in range(max(0, x - ACROSS), min(columns, x + ACROSS + 1)):
+                lingering[j, i] += slow
 
 
 @kernel
 def _sorted_speeds(speeds: Floats, y: int, x: int, out: Floats) -> int:
     """Put the speeds of the moving tiles around one into `out`, in order, and count them."""
     count = 0
-    for j in range(max(0, y - DOWN), min(speeds.shape[0], y + DOWN + 1)):
-        for i in range(max(0, x - ACROSS), min(speeds.shape[1], x + ACROSS + 1)):
+    for j in range(max(0, y - REACH), min(speeds.shape[0], y + REACH + 1)):
+        for i in range(max(0, x - REACH), min(speeds.shape[1], x + REACH + 1)):
             if speeds[j, i] >= LEAST_SPEED:
                 place = count
                 while place and out[place - 1] > speeds[j, i]:

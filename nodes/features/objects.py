@@ -3,11 +3,8 @@
 from dataclasses import field
 
 import numpy as np
-from numpy.typing import NDArray
 
-from tectum import Clock, Feature, Features, Visitors, kernel, node
-
-Floats = NDArray[np.float32]
+from tectum import Clock, Feature, Features, Floats, Visitors, kernel, node
 
 COLUMNS = (
     Feature("speed", resolution=0.1, span=(-5.0, 1.0)),

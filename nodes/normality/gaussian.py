@@ -5,8 +5,8 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from tectum import kernel, node
-from tectum.nodes.normality.grid import Floats, Sums
+from tectum import Floats, kernel, node
+from tectum.nodes.normality.grid import Sums
 from tectum.nodes.normality.model import Estimator, NormalityModel
 
 

@@ -5,9 +5,8 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from tectum import kernel
+from tectum import Floats, kernel
 
-Floats = NDArray[np.float32]
 #: (FOLDS, CELLS + 1, ...): a fold's sums for each cell, and last for the whole scene.
 Sums = NDArray[np.float64]
 

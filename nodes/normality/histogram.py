@@ -5,9 +5,9 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from tectum import Feature, kernel, node
+from tectum import Feature, Floats, kernel, node
 from tectum.nodes.normality.gaussian import standardise
-from tectum.nodes.normality.grid import Floats, Sums
+from tectum.nodes.normality.grid import Sums
 from tectum.nodes.normality.model import Estimator, NormalityModel
 
 BINS = 40

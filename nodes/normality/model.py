@@ -12,6 +12,7 @@ from tectum import (
     Feature,
     Features,
     FeatureTables,
+    Floats,
     Memory,
     Positive,
     Scores,
@@ -22,7 +23,6 @@ from tectum.nodes.normality import traffic
 from tectum.nodes.normality.grid import (
     CELLS,
     FOLDS,
-    Floats,
     Sums,
     blurred,
     deposit,
@@ -32,7 +32,7 @@ from tectum.nodes.normality.grid import (
 
 #: Cells: the deviations of the blur by which a place borrows from its neighbours. Perspective
 #: changes little along a row, so it borrows more from the side.
-ACROSS, DOWN = 10.0, 1.5
+ACROSS, DOWN = 13.0, 1.5
 SCENE_WEIGHT = 0.1  # the whole scene counts at each place as this many passes
 #: With this few passes near a place, its deviations count 71%: the perspective there is unknown.
 UNSEEN = 0.15
@@ -161,19 +161,23 @@ class NormalityModel:
             memory.array("latest", (1,))[0] = 0
 
     def __call__(self, features: FeatureTables, clock: Clock) -> ScoreTables:
-        scores = {}
-        for key, rows in features.items():
-            table = self._tables.get(rows.name) or self._add(rows)
-            scores[key] = table.judge(rows, clock.time)
-            if self._share and len(rows):
-                table.learn(rows, clock, self._share)
-        if self._share:
-            self._advance(min(clock.dt, LONGEST_STEP))
+        scores = {key: self._table(rows).judge(rows, clock.time) for key, rows in features.items()}
+        self.learn_only(features, clock)
         return scores
 
-    def _add(self, rows: Features) -> _Table:
-        table = _Table(rows, self.estimator(rows.columns), self._store, self.needed)
-        return self._tables.setdefault(rows.name, table)
+    def learn_only(self, features: FeatureTables, clock: Clock) -> None:
+        if self._share:
+            for rows in features.values():
+                table = self._table(rows)
+                if len(rows):
+                    table.learn(rows, clock, self._share)
+            self._advance(min(clock.dt, LONGEST_STEP))
+
+    def _table(self, rows: Features) -> _Table:
+        if rows.name not in self._tables:
+            estimator = self.estimator(rows.columns)
+            self._tables[rows.name] = _Table(rows, estimator, self._store, self.needed)
+        return self._tables[rows.name]
 
     def _advance(self, dt: float) -> None:
         seconds: Any = self._store.array("seconds", (1,))

@@ -5,12 +5,11 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from tectum import Clock, Features, Memory, kernel
+from tectum import Clock, Features, Floats, Memory, kernel
 from tectum.nodes.normality.grid import (
     CELLS,
     FOLDS,
     SIDE,
-    Floats,
     Sums,
     blurred,
     cells_under,

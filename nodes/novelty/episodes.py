@@ -1,6 +1,6 @@
 """An event while it is still going on."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from tectum import Box, Event, Image, thumbnail
 from tectum.nodes.visits.boxes import union
@@ -39,7 +39,7 @@ class Episode:
         self.score = score
         return True
 
-    def close(self, reasons: tuple[str, ...], usual: str = "", *, clip: bool = True) -> Event:
+    def close(self, reasons: tuple[str, ...], *, clip: bool = True) -> Event:
         picture = thumbnail(*self._view) if self._view else self.thumbnail
-        when, path = (self.start, self.end), tuple(self.path)
-        return Event(*when, self.score, self.box, reasons, self.peak, usual, path, clip, picture)
+        event = Event(self.start, self.end, self.score, self.box, reasons, self.peak)
+        return replace(event, path=tuple(self.path), clip=clip, thumbnail=picture)

@@ -137,9 +137,7 @@ class Incidents:
             if one.end + sequel < time
             and not any(one.start - APART < other.start < one.end + sequel for other in self._open)
         ]
-        self._waiting = (
-            [one for one in self._waiting if one not in ready] if ready else self._waiting
-        )
+        self._waiting = [one for one in self._waiting if one not in ready]
         return [one.event() for one in ready]
 
     def _join(self, incident: Incident) -> None:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from tectum import (
     Clock,
+    Floats,
     NonNegative,
     Reason,
     Scores,
@@ -18,8 +19,6 @@ from tectum import (
     kernel,
     node,
 )
-
-Floats = NDArray[np.float32]
 
 
 class _Rule(NamedTuple):
@@ -40,12 +39,12 @@ RULES = {
     "objects.size": _Rule(0.0, 0.5, 0.6, slack=1.2),
     "objects.red": _Rule(0.3, 0.3, 0.6, slack=2.5),
     "objects.blue": _Rule(0.3, 0.3, 0.6, slack=2.5),
-    "objects.place": _Rule(0.0, 0.25, 0.6, slack=3.0, most=1.1),
+    "objects.place": _Rule(0.0, 0.19, 1.2, slack=4.0),
     "objects.heading": _Rule(0.0, 0.28, 1.0, slack=2.0),
     "objects.first": _Rule(0.0, 1.2, 0.6, slack=2.0),
     "objects.scarcity": _Rule(0.0, 1.0, 0.0),
-    "motion.speed": _Rule(0.0, 0.42, 0.12),
-    "motion.lingering": _Rule(0.0, 0.24, 0.0, most=0.9),
+    "motion.speed": _Rule(0.0, 0.44, 0.0),
+    "motion.lingering": _Rule(0.0, 0.26, 0.0, most=0.98),
     "stays.stopped": _Rule(0.0, 0.53, 0.0, slack=1.5),
     "stays.left": _Rule(0.0, 0.65, 0.0, slack=1.5),
     "stays.taken": _Rule(0.0, 0.8, 0.0, slack=1.0),

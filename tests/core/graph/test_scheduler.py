@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 import tectum
 import toys
+from scenes import save_video
 from toys import CALLS, frames, graph
 
 LEVEL = {"value": "level"}
@@ -129,3 +130,23 @@ def test_any_graph_gives_what_plain_evaluation_gives(links):
             now.append(toys.add(now[a], (last if back else now)[b]))
         expected.append((last := now)[-1])
     assert play(graph({"x": names[-1]}, **nodes), 1, 5, 2, 7) == expected
+
+
+def test_a_learner_whose_result_nobody_reads_only_learns():
+    calls = []
+
+    @tectum.node("lab.thrifty")
+    class Thrifty:
+        memory: tectum.Memory
+
+        def __call__(self, value: float) -> float:
+            calls.append("judge")
+            return value
+
+        def learn_only(self, value: float) -> None:
+            calls.append("learn")
+
+    data = graph({"x": "thrifty"}, thrifty=("lab.thrifty", LEVEL)) | {"keep": {"level": "level"}}
+    save_video("in.mp4", frames(10, 20), 10)
+    assert len(list(tectum.load(data).stream("in.mp4"))) == 2
+    assert calls == ["learn", "learn", "judge", "judge"]

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.ndimage import map_coordinates
 
 from tectum import Clock, Objects, TileMotion, Visitors
 from tectum.nodes.features import motion
@@ -22,12 +23,22 @@ def random_visitors(random, count=4):
     return Visitors(objects, random.random(count) < 0.7, np.zeros(count), {})
 
 
-def moving_around(speeds, y, x):
+def moving_around(speeds, y, x, across, down):
     return sorted(
         speed
         for (j, i), speed in np.ndenumerate(speeds)
-        if abs(j - y) <= motion.DOWN and abs(i - x) <= motion.ACROSS and speed >= motion.LEAST_SPEED
+        if abs(j - y) <= down and abs(i - x) <= across and speed >= motion.LEAST_SPEED
     )
+
+
+def carried(trails, velocity):
+    """Each tile takes what lay where its motion came from."""
+    ys, xs = np.indices((ROWS, COLUMNS))
+    came_from = [ys - velocity[..., 1] * DT * COLUMNS, xs - velocity[..., 0] * DT * COLUMNS]
+    planes = [
+        map_coordinates(trails[..., k], came_from, order=1, mode="grid-constant") for k in range(3)
+    ]
+    return np.dstack(planes)
 
 
 def owner_of(tile, visitors):
@@ -45,26 +56,40 @@ def test_each_moving_tile_has_the_speed_and_the_lingering_around_it(seed):
     random = np.random.default_rng(seed)
     describe = motion.MotionFeatures()
     lingering = np.zeros((ROWS, COLUMNS))
-    rate = 1 - np.exp(-DT / motion.LINGER_TIME)
-    for frame in range(4):
-        velocity = random.normal(0, 0.04, (ROWS, COLUMNS, 2)).astype(np.float32)
-        velocity *= random.choice([0, 0.03, 1], (ROWS, COLUMNS, 1))
+    trails = np.zeros((ROWS, COLUMNS, 3))
+    window = (2 * motion.ACROSS + 1) * (2 * motion.DOWN + 1)
+    for frame in range(5):
+        velocity = random.normal(0, 0.1, (ROWS, COLUMNS, 2)).astype(np.float32)
+        velocity *= random.choice([0, 0.01, 1], (ROWS, COLUMNS, 1))
         visitors = random_visitors(random)
         rows = describe(TileMotion(velocity), visitors, Clock(frame, frame * DT, DT))
         speeds = np.linalg.norm(velocity, axis=2)
         for y, x in np.ndindex(ROWS, COLUMNS):
-            slow = sum(np.exp(-speed / motion.SLOW) for speed in moving_around(speeds, y, x))
-            lingering[y, x] += rate * (slow / motion.WINDOW - lingering[y, x])
-        moving = np.argwhere(speeds >= motion.LEAST_SPEED)
-        assert len(rows) == len(moving)
+            around = np.array(moving_around(speeds, y, x, motion.ACROSS, motion.DOWN))
+            slow = np.exp(-around / motion.SLOW).sum() / window
+            lingering[y, x] += rate(DT, motion.LINGER_TIME) * (slow - lingering[y, x])
+        moving = speeds >= motion.LEAST_SPEED
+        before = carried(trails, velocity)
+        now = np.dstack([velocity, np.ones_like(speeds)])
+        trails = (before + rate(DT, motion.STEP_TIME) * (now - before)) * moving[..., None]
+        ground = np.hypot(trails[..., 0], motion.FORESHORTENING * trails[..., 1])
+        ground[moving] /= trails[moving, 2]
+        established = motion.ESTABLISHED * rate((frame - 1) * DT, motion.STEP_TIME)
+        assert len(rows) == moving.sum()
         assert rows.weights == pytest.approx(DT / motion.PASS_TIME)
-        for n, (y, x) in enumerate(moving):
-            around = moving_around(speeds, y, x)
-            body = around[int(motion.BODY * (len(around) - 1) + 0.5)]
-            bulk = (len(around) / motion.WINDOW) ** motion.BULK
+        for n, (y, x) in enumerate(np.argwhere(moving)):
+            around = moving_around(ground, y, x, motion.REACH, motion.REACH)
+            body = around[int(motion.BODY * (len(around) - 1) + 0.5)] if around else 0
+            bulk = (max(len(around), 1) / motion.WINDOW) ** motion.BULK
+            past = min(1, before[y, x, 2] / established) if frame > 1 else 1
+            trust = min(1, len(around) / motion.WHOLE) * past
             tile = np.array([x, y, x + 1, y + 1]) / (COLUMNS, ROWS, COLUMNS, ROWS)
-            assert np.exp(rows["speed"][n]) == pytest.approx((body + motion.CRAWL) * bulk, rel=1e-4)
+            assert np.exp(rows["speed"][n]) == pytest.approx((body + motion.CRAWL) * bulk, rel=1e-3)
             assert rows["lingering"][n] == pytest.approx(lingering[y, x], abs=1e-5)
-            assert rows.confidence[n] == pytest.approx(min(1, len(around) / motion.WHOLE))
+            assert rows.confidence[n] == pytest.approx(trust, abs=1e-4)
             assert rows.boxes[n] == pytest.approx(tile)
             assert rows.ids[n] == owner_of(tile, visitors)
+
+
+def rate(seconds, time):
+    return 1 - np.exp(-seconds / time)

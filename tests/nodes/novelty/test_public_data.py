@@ -30,7 +30,7 @@ def test_real_cameras_have_their_incident_first_and_their_visits_listed(shared):
 
 
 @pytest.mark.parametrize(
-    ("name", "least"), [("ped2", 0.95), ("ped1_odd", 0.865), ("umn_indoor", 0.93), ("avenue", 0.7)]
+    ("name", "least"), [("ped2", 0.975), ("ped1_odd", 0.88), ("umn_indoor", 0.93), ("avenue", 0.7)]
 )
 def test_frame_auc(shared, name, least):
     data = shared / "data/novelty" / name
