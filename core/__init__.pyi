@@ -37,7 +37,7 @@ from .values.painting import PALETTE, outline, thumbnail
 from .values.quantities import Count, Fraction, NonNegative, Positive, Seconds
 from .values.regions import Region, Regions
 from .values.scores import ROC_GRID, Score
-from .values.temporal import Box, Caveats, Clock, Curve, Event, Events, Visit, Visits
+from .values.temporal import Box, Caveats, Clock, Curve, Event, Events, Recording, Visit, Visits
 from .values.truth import Truth
 
 __all__ = [
@@ -78,6 +78,7 @@ __all__ = [
     "Objects",
     "Positive",
     "Reason",
+    "Recording",
     "Region",
     "Regions",
     "Score",

@@ -1,7 +1,9 @@
 """Turns frames into the values of a graph's inputs, and decides which frames are analysed."""
 
 import math
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Collection, Generator, Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import replace
 from itertools import repeat
 from typing import Any, TypeAlias
 
@@ -9,14 +11,15 @@ from tectum.graph.flat import FlatGraph
 from tectum.graph.plan import Feed
 from tectum.media.footage import Footage, Frame
 from tectum.values.arrays import Image, ImageOptions, Size
-from tectum.values.temporal import Clock
+from tectum.values.temporal import Clock, Recording
 from tectum.values.truth import Truth
 
 #: A frame is analysed once this share of 1 / rate has passed: every 2nd at 25 a second for 10.
 DUE = 0.75
 
 #: Each frame, with the values to feed as (slot, value), or with None if it is skipped.
-Feeding: TypeAlias = Generator[tuple[Clock, Frame, list[tuple[int, Any]] | None], None, None]
+Fed: TypeAlias = tuple[Clock, Frame, list[tuple[int, Any]] | None]
+Feeding: TypeAlias = Generator[Fed, None, None]
 
 
 def is_video_graph(graph: FlatGraph) -> bool:
@@ -52,6 +55,7 @@ def feed_frames(
     }
     wait = _wait(timing)
     last = None
+    recording = Recording(started=footage.started)
     if footage.still and timing.repeat > 1:
         (only,) = frames
         truths = repeat(next(truths))
@@ -62,7 +66,9 @@ def feed_frames(
         if timing.end is not None and frame.time >= timing.end:
             return
         dt = max(1 / footage.rate, wait) if last is None else frame.time - last
-        clock = Clock(frame.index, frame.time, dt, footage.live, footage.size)
+        clock = Clock(
+            frame.index, frame.time, dt, footage.live, footage.size, recording, saving=footage.live
+        )
         if dt < wait and not footage.still:
             yield clock, frame, None
             continue
@@ -71,6 +77,22 @@ def feed_frames(
         fed: list[tuple[int, Any]] = [(slot, view.of(frame)) for slot, view in views.items()]
         fed += [(f.slot, supplied[f.kind.name]) for f in feeds if f.kind.supplied]
         yield clock, frame, fed + fixed
+
+
+def with_last_marked(feeding: Feeding, clock_slots: Collection[int]) -> Feeding:
+    """Sets `Clock.last`. Each analysed frame is held back until the next one has come."""
+    held: list[Fed] = []
+    with closing(feeding):
+        for item in feeding:
+            if item[2] is not None:
+                yield from held
+                held = []
+            held.append(item)
+    for clock, frame, fed in held:
+        if fed is not None:
+            clock = replace(clock, last=True)
+            fed = [(slot, clock if slot in clock_slots else value) for slot, value in fed]
+        yield clock, frame, fed
 
 
 class _View:

@@ -11,7 +11,7 @@ from tectum.graph.flat import FlatGraph, Wire
 from tectum.media.footage import Footage, Frame
 from tectum.media.on_demand import FramesOnDemand
 from tectum.media.pipes import ahead
-from tectum.runner.feeding import Feeding, feed_frames
+from tectum.runner.feeding import Feeding, feed_frames, with_last_marked
 from tectum.runner.keeping import Keeper
 from tectum.runner.session import Moment, Pass, Session
 from tectum.runner.source import Source
@@ -181,6 +181,8 @@ class Playback:
             sizes=lane.session.working_sizes(feeds, footage),
             given=self._source.given,
         )
+        if lane.keeper.taps and self._source.read_ahead and not footage.live:
+            feeding = with_last_marked(feeding, {f.slot for f in feeds if f.kind.name == "Clock"})
         if alone and self._source.read_ahead and not (footage.still or footage.live):
             weight = 3 * footage.size[0] * footage.size[1]
             feeding = ahead(feeding, max(2, min(32, BUFFER_BYTES // weight)))
@@ -215,7 +217,7 @@ def _with_stored(feeding: Feeding, keeper: Keeper) -> Feeding:
     with closing(feeding):
         for stored_clock, values in keeper.rows():
             clock, frame, fed = next(feeding, (None, None, None))
-            if clock is None or frame is None or clock != stored_clock:
+            if clock is None or frame is None or clock.time != stored_clock.time:
                 raise InputError("it changed while it was being read")
             if fed is not None and values is not None:
                 fed += zip(slots, values, strict=True)

@@ -16,7 +16,7 @@ from tectum.errors import InputError, TectumError
 from tectum.media.footage import Footage
 from tectum.media.pipes import Behind
 from tectum.store.encoding import Codec
-from tectum.values.temporal import Clock
+from tectum.values.temporal import Clock, Recording
 
 FORMAT = "tectum observations"
 FORMAT_VERSION = 1
@@ -147,6 +147,7 @@ class Observations:
     def rows(self, footage: Footage) -> Generator[tuple[Clock, list[Any] | None], None, None]:
         """What was given to `ObservationWriter.add`."""
         codecs = [Codec(column.annotation) for column in self._columns]
+        recording = Recording(started=footage.started)
         decompressor = zstandard.ZstdDecompressor()
         try:
             for number in range(self.header.chunks):
@@ -158,6 +159,6 @@ class Observations:
                 ]
                 for frame, time, dt, analysed in chunk.clocks:
                     values = [next(column) for column in columns] if analysed else None
-                    yield Clock(frame, time, dt, False, footage.size), values
+                    yield Clock(frame, time, dt, False, footage.size, recording), values
         except Exception as error:  # zip, zstd, msgspec and numpy each have their own errors
             raise InputError(f"its stored observations cannot be read: {error}") from error

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
 from functools import partial
 from typing import Annotated, Any, ClassVar, Self, TypeAlias
 
@@ -14,6 +15,20 @@ Box: TypeAlias = tuple[float, float, float, float]  # x0, y0, x1, y1
 
 
 @dataclass(frozen=True, slots=True)
+class Recording:
+    """What a frame is from. A camera's recordings are judged as one input, one after another."""
+
+    #: Its place in the input, from 0. The observing nodes started afresh for each.
+    number: int = 0
+    #: The input's time at its first frame. Times within kept values count from there.
+    offset: float = 0.0
+    #: The local time of its first frame, if that is known.
+    started: datetime | None = None
+    #: It goes on from the one before, with no gap in time.
+    continues: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class Clock:
     """When a frame was taken. A graph that takes a Clock is a video graph."""
 
@@ -21,10 +36,21 @@ class Clock:
 
     frame: int  # from 0
     time: float  # seconds since the input's first frame
-    dt: float  # seconds since the last frame that was analysed; always above 0
+    dt: float  # seconds of footage since the last frame that was analysed; always above 0
     live: bool = False
     #: The input's own width and height, for reading files that speak in its pixels.
     size: tuple[int, int] = (1, 1)
+    recording: Recording = Recording()
+    #: While a file is observed: no later frame of it will be analysed.
+    last: bool = False
+    #: Events and visits are saved as they close, so `end_input` need give only those still open.
+    saving: bool = False
+
+    @property
+    def wall_clock(self) -> datetime | None:
+        """The local time, if that is known."""
+        started = self.recording.started
+        return started and started + timedelta(seconds=self.time - self.recording.offset)
 
 
 @dataclass(frozen=True)
