@@ -16,6 +16,7 @@ from tectum.values.truth import Truth
 
 #: A frame is analysed once this share of 1 / rate has passed: every 2nd at 25 a second for 10.
 DUE = 0.75
+MOST_HELD = 32  # frames that wait in memory to learn whether the input ends
 
 #: Each frame, with the values to feed as (slot, value), or with None if it is skipped.
 Fed: TypeAlias = tuple[Clock, Frame, list[tuple[int, Any]] | None]
@@ -84,7 +85,7 @@ def with_last_marked(feeding: Feeding, clock_slots: Collection[int]) -> Feeding:
     held: list[Fed] = []
     with closing(feeding):
         for item in feeding:
-            if item[2] is not None:
+            if item[2] is not None or len(held) >= MOST_HELD:
                 yield from held
                 held = []
             held.append(item)

@@ -1,10 +1,12 @@
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import tectum
 import toys
-from scenes import save_video
+from scenes import save_video, traffic
 from toys import CALLS, frames, graph
 
 LEVEL = {"value": "level"}
@@ -147,6 +149,6 @@ def test_a_learner_whose_result_nobody_reads_only_learns():
             calls.append("learn")
 
     data = graph({"x": "thrifty"}, thrifty=("lab.thrifty", LEVEL)) | {"keep": {"level": "level"}}
-    save_video("in.mp4", frames(10, 20), 10)
+    save_video(Path("in.mp4"), traffic([], 0.2), 10)
     assert len(list(tectum.load(data).stream("in.mp4"))) == 2
     assert calls == ["learn", "learn", "judge", "judge"]
