@@ -12,10 +12,9 @@ from tectum.nodes.background.samples import SampleModel
 from tectum.nodes.background.shapes import objects, touching, trimmed
 from tectum.nodes.camera.alignment import shifted
 from tectum.nodes.camera.health import Health
-from tectum.nodes.camera.light import light_gain
+from tectum.nodes.camera.light import LEAST_GAIN, light_gain
 from tectum.nodes.camera.stabilise import Stabilise
 
-LEAST_GAIN = 0.02  # a smaller change of brightness is left to the model's own learning
 SWAMPED = 0.8  # the share of the frame over which foreground means that the model is outdated
 SWAMPED_TIME = 0.7  # seconds after which a swamped model starts afresh
 LONGEST_STEP = 1.0  # seconds that one frame may count for

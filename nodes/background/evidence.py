@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tectum import Image, Map, kernel
+from tectum.nodes.casts import F32, I16, INDEX
 
 BLOCK = 2048  # pixels that are compared with every sample while they are in the cache
 #: Evidence is a byte on which this is the threshold, and twice this is certainty.
@@ -14,9 +15,6 @@ WINDOW = CELL + 2 * SURROUND
 SAME_TEXTURE = 0.85
 LEAST_TEXTURE = 4.0  # grey levels: a root mean square gradient under this is too flat to tell
 
-# Casting each step keeps numba from widening it to 64 bits, which would undo the vectorizing.
-F32, I16 = np.float32, np.int16
-INDEX = np.uint64  # numba checks a signed index for being negative, which undoes it too
 FARTHEST = 2000  # more than any distance
 Planes = NDArray[np.float32]
 

@@ -1,6 +1,5 @@
 """A picture of the scene with nobody in it."""
 
-import math
 from dataclasses import field
 from typing import Any
 
@@ -8,6 +7,7 @@ import cv2
 import numpy as np
 
 from tectum import CameraState, Clock, Image, Mask, Seconds, node, resize, to_grey, to_rgb
+from tectum.nodes.averages import learning_rate
 from tectum.nodes.background.shapes import square
 from tectum.nodes.camera.light import gain_table, light_gain
 
@@ -41,6 +41,6 @@ class Plate:
         gain = light_gain(to_grey(image), to_grey(self._plate), mask)
         plate: Any = cv2.LUT(self._plate, gain_table(gain))
         self._updates += 1
-        rate = max(-math.expm1(-waited / self.time), 1 / self._updates)
+        rate = learning_rate(self._updates, waited, self.time)
         free = 1 - cv2.dilate(mask.view(np.uint8), square(5))
         self._plate = cv2.copyTo(cv2.addWeighted(image, rate, plate, 1 - rate, 0), free, plate)

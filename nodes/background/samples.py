@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tectum import Image, Map, Mask, kernel
+from tectum.nodes.averages import learning_rate
 from tectum.nodes.background.evidence import (
     EVIDENT,
-    F32,
     Planes,
     clear_where_texture_shows,
     gradient_change,
@@ -20,6 +20,7 @@ from tectum.nodes.background.evidence import (
 from tectum.nodes.background.ghosts import ghosts
 from tectum.nodes.background.shapes import square
 from tectum.nodes.camera.light import gain_table, relit
+from tectum.nodes.casts import F32
 
 #: Two rings of samples, as (count, seconds between two): the last moments, and the last 15 s.
 RINGS = (6, 0.22), (12, 1.2)
@@ -101,9 +102,8 @@ class SampleModel:
         taken = _withheld(_flat(mask), _flat(found.evidence), _flat(self._unshown), rate)
         free = cv2.dilate(taken.reshape(mask.shape), square(3)) == 0
         free |= self._clutter > CLUTTERED
-        # A young model takes plain averages, which settle faster.
         times = (MEAN_TIME, 1), (NOISE_TIME, 4), (FLICKER_TIME, 8)
-        rates = [max(-math.expm1(-dt / time), 1 / (self._frames + prior)) for time, prior in times]
+        rates = [learning_rate(self._frames + prior, dt, time) for time, prior in times]
         state = self.mean, self._noise, self._flicker, self._over, self._held
         arrays = map(_flat, (planes, self._last, free, *found, *state))
         _learn(*arrays, np.array([*rates, dt], np.float32))  # type: ignore[call-arg]

@@ -8,6 +8,7 @@ from tectum import Mask, kernel
 
 GRID = 30  # points along each side at which the light is measured
 BLACK = 8.0  # added to grey levels, so that noise in the dark is no change of light
+LEAST_GAIN = 0.02  # a smaller change of brightness is left to a model's own running average
 
 
 @kernel

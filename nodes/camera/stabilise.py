@@ -1,6 +1,5 @@
 """Takes the shake out of a fixed camera's picture."""
 
-import math
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -8,6 +7,7 @@ import cv2
 import numpy as np
 
 from tectum import Clock, Image, node, to_grey
+from tectum.nodes.averages import learning_rate
 from tectum.nodes.camera.alignment import Aligner, shifted
 
 REFERENCE_TIME = 4.0  # seconds over which the reference picture is averaged
@@ -62,7 +62,7 @@ class Stabilise:
         self._strange_since = None
         if (waited := clock.time - self._refreshed) >= REFRESH:
             self._updates += 1
-            rate = max(-math.expm1(-waited / REFERENCE_TIME), 1 / (self._updates + 1))
+            rate = learning_rate(self._updates + 1, waited, REFERENCE_TIME)
             cv2.accumulateWeighted(to_grey(steady), self._average, rate)
             self._reference = np.asarray(cv2.convertScaleAbs(self._average), np.uint8)
             self._refreshed = clock.time

@@ -11,12 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tectum import Image, kernel
+from tectum.nodes.casts import F32, INDEX
 
 LEVELS, HALF, ITERATIONS = 4, 4, 8  # the window is 2 x HALF + 1 pixels square
 LANES = 16  # a window's rows are padded to this, so that each is one vector
 MARGIN = 12
-F32 = np.float32
-INDEX = np.uint64  # numba checks a signed index for being negative, which undoes the vectorizing
 ONE = INDEX(1)
 TEMPLATE, ACROSS, DOWN = range(3)  # the planes of the scratch array
 

@@ -1,9 +1,9 @@
 """The evidence that a track is a real object, and not light, an insect, rain or leaves."""
 
-import math
 from dataclasses import dataclass, field
 
 from tectum import Box, Clock, Objects
+from tectum.nodes.averages import learning_rate
 
 #: A step is steady if it ends within this many of the thing's own sizes from where the last step
 #: led, and its size changed by less than this factor. Rain, leaves and insects jump.
@@ -62,7 +62,7 @@ class Candidate:
         self._move(complex(*objects.centres[row].tolist()), float(objects.size[row]), clock)
         upright = (y1 - y0) * clock.size[1] > UPRIGHT * (x1 - x0) * clock.size[0]
         glowing = night and not upright and bool(objects.brightness[row] > GLOWING)
-        rate = _rate(self._sightings, clock.dt)
+        rate = learning_rate(self._sightings, clock.dt, RECENT)
         self._sharpness += rate * (float(objects.sharpness[row]) - self._sharpness)
         self._glow += rate * (glowing - self._glow)
         self._camouflage += (float(objects.camouflage[row]) - self._camouflage) / self._sightings
@@ -107,7 +107,8 @@ class Candidate:
                 on_course = abs(step - self._velocity * waited) < reach
                 alike = 1 / GROWTH < size / self._size < GROWTH
                 steady = on_course and alike and waited < 1.5 * clock.dt
-                self._steadiness += _rate(self._sightings - 2, waited) * (steady - self._steadiness)
+                rate = learning_rate(self._sightings - 2, waited, RECENT)
+                self._steadiness += rate * (steady - self._steadiness)
                 self._steady_time += steady * clock.dt
                 self._travel += steady * step
             self._velocity = step / waited
@@ -118,8 +119,3 @@ class Candidate:
                 self._milestone = clock.time, place
         self._place = place
         self._size = size
-
-
-def _rate(count: int, seconds: float) -> float:
-    """Of a running average that starts as a plain one."""
-    return max(1 / count, -math.expm1(-seconds / RECENT))

@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tectum import Box, Image, Map, Mask, kernel, to_grey
-from tectum.nodes.background.evidence import F32, clear_where_texture_shows
+from tectum.nodes.background.evidence import clear_where_texture_shows
 from tectum.nodes.background.shapes import square
-from tectum.nodes.camera.light import gain_table, light_gain
+from tectum.nodes.camera.light import LEAST_GAIN, gain_table, light_gain
+from tectum.nodes.casts import F32
 
 SETTLE = 3.0  # seconds for which a region must be still
 #: Colours differ by this many levels in some channel, plus this share of the brighter one.
@@ -18,7 +19,6 @@ NOISE, CONTRAST = 6.0, 0.06
 #: A change is this many times that, so that no pixel can both be still and have just changed.
 PLAINLY = 2.0
 LEAST_AREA = 0.0004  # of the frame
-LEAST_GAIN = 0.02  # a smaller change of brightness is followed by the running average
 DRIFT = 0.25  # the share of a slight difference that the settled picture takes on at each look
 JOINED = 1.0  # the pixels of a region that may border on motion, in square roots of its area
 REVERT = 120.0  # seconds after a change, within which its undoing is no new one
