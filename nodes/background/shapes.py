@@ -9,9 +9,13 @@ from numpy.typing import NDArray
 
 from tectum import Image, Mask, kernel
 from tectum.nodes.background.evidence import EVIDENT
+from tectum.nodes.background.runs import Run, connected, fill_holes, gaps_between, paint, runs_of
+from tectum.nodes.casts import F32, INDEX
 
 STRONG = 165  # evidence that an object must have somewhere
 MOSTLY = 0.55  # of the strongest difference nearby: a rim pixel with less is background
+NEARBY = 2  # pixels to each side
+SATURATED = 255  # a larger difference counts as this
 LEAST_AREA, LARGEST_HOLE, GAP = 0.0002, 0.02, 0.025  # shares of the frame, and of its longest side
 
 
@@ -21,55 +25,49 @@ def square(side: int) -> Image:
 
 
 @cache
-def _disc(side: int) -> Any:
-    return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (side, side))
+def _disc(side: int) -> NDArray[np.intp]:
+    """How far each row of a disc reaches to either side."""
+    rows = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (side, side))
+    return np.asarray(np.count_nonzero(rows, axis=1) // 2)
 
 
 def objects(evidence: Image) -> Mask:
     """The regions over the threshold that are strong somewhere, with gaps and holes closed."""
     smooth: Any = cv2.GaussianBlur(evidence, (5, 5), 0)
-    found = _hysteresis(smooth, np.flatnonzero(smooth > STRONG), LEAST_AREA * evidence.size)
-    gap = int(GAP * max(evidence.shape)) | 1
-    x, y, w, h = cv2.boundingRect(found)
-    if w:
-        part = slice(max(0, y - gap), y + h + gap), slice(max(0, x - gap), x + w + gap)
-        closed = cv2.morphologyEx(found[part], cv2.MORPH_CLOSE, _disc(gap))
-        lines, tree = cv2.findContours(closed, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
-        inner = (line for line, links in zip(lines, tree[0], strict=True) if links[3] >= 0)
-        holes = [line for line in inner if cv2.contourArea(line) < LARGEST_HOLE * evidence.size]
-        found[part] = cv2.drawContours(closed, holes, -1, 1, cv2.FILLED)
-    return found.view(np.bool_)
+    found = _hysteresis(smooth, LEAST_AREA * evidence.size)
+    _close(found, _disc(int(GAP * max(evidence.shape)) | 1))
+    fill_holes(found, LARGEST_HOLE * evidence.size)
+    return found
 
 
 @kernel
-def _hysteresis(evidence: Image, seeds: NDArray[np.intp], least: float) -> Image:
+def _hysteresis(evidence: Image, least: float) -> Mask:
     """The connected parts over EVIDENT that have more than `least` pixels over STRONG."""
-    height, width = evidence.shape
-    levels = evidence.ravel()
-    found = np.zeros(len(levels), np.uint8)
-    visited = np.zeros(len(levels), np.bool_)
-    part = np.empty(len(levels), np.int32)
-    for seed in seeds:
-        if visited[seed]:
-            continue
-        part[0] = seed
-        visited[seed] = True
-        size = 1
-        done = strong = 0
-        while done < size:
-            y, x = divmod(part[done], width)
-            strong += levels[part[done]] > STRONG
-            done += 1
-            for j in range(max(0, y - 1), min(height, y + 2)):
-                for i in range(j * width + max(0, x - 1), j * width + min(width, x + 2)):
-                    if levels[i] > EVIDENT and not visited[i]:
-                        visited[i] = True
-                        part[size] = i
-                        size += 1
+    found = np.zeros(evidence.shape, np.bool_)
+    for part in connected(runs_of(evidence > np.uint8(EVIDENT)), 8):
+        strong = 0
+        for y, start, stop in part:
+            for x in range(INDEX(start), INDEX(stop)):
+                strong += evidence[y, x] > STRONG
         if strong > least:
-            for i in part[:size]:
-                found[i] = 1
-    return found.reshape(height, width)
+            paint(found, part)
+    return found
+
+
+@kernel
+def _close(mask: Mask, disc: NDArray[np.intp]) -> None:
+    """Morphological closing: dilate the mask, and then what is left of the background."""
+    _dilate(mask, runs_of(mask), disc, True)
+    _dilate(mask, gaps_between(runs_of(mask), *mask.shape), disc, False)
+
+
+@kernel
+def _dilate(mask: Mask, runs: list[Run], disc: NDArray[np.intp], value: bool) -> None:
+    radius = len(disc) // 2
+    for y, start, stop in runs:
+        for row in range(max(0, y - radius), min(len(mask), y + radius + 1)):
+            reach = disc[row - y + radius]
+            mask[row, max(0, start - reach) : stop + reach] = value
 
 
 def touching(mask: Mask, seeds: Mask) -> Mask:
@@ -78,8 +76,27 @@ def touching(mask: Mask, seeds: Mask) -> Mask:
     return np.isin(labels, np.unique(labels[seeds & mask]))
 
 
-def trimmed(mask: Mask, distance: Any) -> Mask:
+@kernel
+def trimmed(mask: Mask, distance: NDArray[np.int16]) -> Mask:
     """Drop the rim pixels that are mostly background: blur makes a vivid object look larger."""
-    size = cv2.convertScaleAbs(distance)
-    own = size > cv2.convertScaleAbs(cv2.dilate(size, square(5)), alpha=MOSTLY)
-    return np.asarray(mask & (own | cv2.erode(mask.view(np.uint8), _disc(3)).view(np.bool_)))
+    height, width = mask.shape
+    kept = mask.copy()
+    for y, start, stop in runs_of(mask):
+        above, below = max(0, y - 1), min(height - 1, y + 1)
+        for x in range(start, stop):
+            left, right = max(0, x - 1), min(width - 1, x + 1)
+            if not (mask[above, x] & mask[below, x] & mask[y, left] & mask[y, right]):
+                strongest = min(SATURATED, _strongest_nearby(distance, y, x))
+                kept[y, x] = distance[y, x] > np.rint(F32(MOSTLY) * F32(strongest))
+    return kept
+
+
+@kernel
+def _strongest_nearby(distance: NDArray[np.int16], y: int, x: int) -> int:
+    height, width = distance.shape
+    strongest = 0
+    for dy in range(-NEARBY, NEARBY + 1):
+        row = INDEX(min(height - 1, max(0, y + dy)))
+        for dx in range(-NEARBY, NEARBY + 1):
+            strongest = max(strongest, distance[row, INDEX(min(width - 1, max(0, x + dx)))])
+    return strongest

@@ -5,11 +5,14 @@ from typing import Annotated, Any
 import cv2
 import numpy as np
 from annotated_types import Ge, Le
-from numpy.typing import NDArray
 
-from tectum import Boxes, Fraction, Image, Mask, kernel, node
+from tectum import Boxes, Fraction, Mask, kernel, node
+from tectum.nodes.background.runs import Bounds, Run, bounds_of, connected, fill_holes, runs_of
 
 Radius = Annotated[int, Ge(0), Le(100)]
+#: Shapes are upright if they reach this share of their part's height, and the first of them is
+#: this many times as tall as it is wide.
+TALL, SLENDER = 0.45, 1.5
 
 
 @node("motion.morphology")
@@ -36,42 +39,56 @@ def blobs(mask: Mask, *, min_area: Fraction = 0.0005, neck: Fraction = 0) -> Box
     Upright shapes that stand side by side, as two walkers do, are cut apart where the height
     between them falls under `neck` of theirs.
     """
-    corners, least = [], min_area * mask.size
-    for contour in contours(mask):
-        x, y, w, h = cv2.boundingRect(contour)
-        if w * h >= 2 * least and neck:
-            own: Any = np.zeros((h, w), np.uint8)
-            cv2.drawContours(own, [contour], 0, 1, cv2.FILLED, offset=(-x, -y))
-            corners += np.add(_pieces(own, neck), (x, y, x, y)).tolist()
-        elif w * h >= least:
-            corners.append([x, y, x + w, y + h])
+    corners = _boxes(mask.copy(), min_area * mask.size, float(neck))
     boxes = np.array(corners, np.float64).reshape(-1, 4) / (mask.shape[::-1] * 2)
     return Boxes(boxes, np.ones(len(boxes)))
 
 
 @kernel
-def _pieces(shape: Image, neck: float) -> NDArray[np.int64]:
-    (height, width), heights = shape.shape, np.zeros(shape.shape[1])
-    for y in range(height):
-        for x in range(width):
-            heights[x] += shape[y, x]
-    boxes, count = np.zeros((width, 4), np.int64), 0
-    start, peak, valley = 0, 0.0, 0
-    for x in range(width + 1):
-        tall = 0.0 if x == width else min(peak, heights[x])
-        upright = tall > 0.45 * height and peak > 1.5 * (valley - start)
-        if x == width or (upright and heights[valley] < neck * tall):
-            stop = width if x == width else valley
-            rows = np.flatnonzero(shape[:, start:stop].sum(axis=1))
-            boxes[count, 0], boxes[count, 1], boxes[count, 2], boxes[count, 3] = (
-                start,
-                rows[0],
-                stop,
-                rows[-1] + 1,
-            )
-            count, start, peak = count + 1, stop, 0.0
-        if x < width and heights[x] > peak:
-            peak, valley = heights[x], x
-        elif x < width and heights[x] < heights[valley]:
+def _boxes(mask: Mask, least: float, neck: float) -> list[Bounds]:
+    """In pixels, from the bottom of the frame up. The mask's holes are filled."""
+    fill_holes(mask, np.inf)
+    boxes: list[Bounds] = []
+    parts = connected(runs_of(mask), 8)
+    parts.reverse()
+    for part in parts:
+        left, top, right, bottom = bounds_of(part)
+        area = (right - left) * (bottom - top)
+        if area >= 2 * least and neck:
+            boxes.extend(_pieces(part, neck))
+        elif area >= least:
+            boxes.append((left, top, right, bottom))
+    return boxes
+
+
+@kernel
+def _pieces(part: list[Run], neck: float) -> list[Bounds]:
+    """The boxes of a part, cut at each valley in the heights of its columns that is a neck."""
+    left, top, right, bottom = bounds_of(part)
+    heights = np.zeros(right, np.int64)
+    for _, start, stop in part:
+        for x in range(start, stop):
+            heights[x] += 1
+    boxes = []
+    cut = valley = left
+    peak = 0
+    for x in range(left, right):
+        tall = min(peak, heights[x])
+        upright = tall > TALL * (bottom - top) and peak > SLENDER * (valley - cut)
+        if upright and heights[valley] < neck * tall:
+            boxes.append(_bounds_between(part, cut, valley))
+            cut = valley
+            peak = 0
+        if heights[x] > peak:
+            peak = heights[x]
             valley = x
-    return boxes[:count]
+        elif heights[x] < heights[valley]:
+            valley = x
+    boxes.append(_bounds_between(part, cut, right))
+    return boxes
+
+
+@kernel
+def _bounds_between(part: list[Run], left: int, right: int) -> Bounds:
+    rows = [y for y, start, stop in part if start < right and stop > left]
+    return left, rows[0], right, rows[-1] + 1

@@ -9,12 +9,18 @@ from tectum import Boxes, Clock, Fraction, NonNegative, Seconds, Tracks, kernel,
 from tectum.nodes.track.association import affinity, join_fragments, merges
 from tectum.nodes.track.overlap import Table, best_pairs
 
+Flags = NDArray[np.bool_]
+
 # A track's fields. Variances are in units of the object's size, so both axes share them.
 X, Y, W, H, VX, VY, PP, PV, VV, ID, AGE, UNSEEN, APART, MERGED = range(14)
 ACCELERATION = 0.6  # the growth of the velocity's variance in a second
 JITTER = 0.13  # the standard deviation of a box's centre, at ten frames a second
 SIZE_TIME = 0.5  # seconds over which the size is averaged
 BROKEN = 0.3  # seconds for which an object may be in pieces; after that they are several
+MENDING = 0.25  # seconds of being in pieces that each second of being whole makes up for
+UNSETTLED = 0.7  # the weight of a new or lost track's claim to a box
+FIRST_VARIANCE = 25.0  # of a new track's velocity
+EARNED = 0.25  # a track coasts for no more than this share of its age
 
 
 @node("track.kalman")
@@ -34,41 +40,15 @@ class Kalman:
     _count: int = field(default=0, init=False)
 
     def __call__(self, boxes: Boxes, clock: Clock) -> Tracks:
-        tracks = self._tracks[self._tracks[:, UNSEEN] + clock.dt <= self.patience]
-        expected = _predict(tracks, clock.dt)
-        settled = (tracks[:, ID] > 0) & (tracks[:, UNSEEN] <= clock.dt + self.coast)
-        whole = settled & (tracks[:, APART] < BROKEN)
-        found, scores, joined = join_fragments(
-            _table(boxes.boxes), _table(boxes.scores), expected, whole
-        )
-        tracks[:, APART] = (tracks[:, APART] + clock.dt * np.where(joined, 1, -0.25)).clip(0)
-
-        gains = affinity(expected, np.sqrt(tracks[:, PP]), found)
-        rows, columns = best_pairs(gains * np.where(settled, 1, 0.7)[:, None])
-        partner = np.full(len(tracks), -1)
-        partner[rows] = columns
-        host = merges(expected, settled, found, partner)
-        _correct(tracks, expected, found, partner, host, clock.dt)
-
-        fresh = scores >= self.min_score
-        fresh[columns] = fresh[host[host >= 0]] = False
-        alive = ((tracks[:, ID] > 0) | (tracks[:, UNSEEN] == 0)) & (
-            tracks[:, MERGED] < self.patience
-        )
-        self._tracks = np.concatenate([tracks[alive], _start(found[fresh])])
-        return self._report(self._tracks, at_start=clock.time < self.confirm)
-
-    def _report(self, tracks: Table, *, at_start: bool) -> Tracks:
-        new = np.flatnonzero((tracks[:, ID] == 0) & ((tracks[:, AGE] >= self.confirm) | at_start))
-        tracks[new, ID] = self._count + 1 + np.arange(len(new))
-        self._count += len(new)
-        corners = _corners(tracks)
-        inside = ((corners > 0) & (corners < 1)).all(axis=1)  # else it has most likely left
-        grace = inside * np.minimum(self.coast, tracks[:, AGE] / 4)
-        shown = (tracks[:, ID] > 0) & (tracks[:, UNSEEN] <= grace)
-        return Tracks(
-            tracks[shown, ID].astype(np.int64), corners[shown], tracks[shown, VX : VY + 1]
-        )
+        tracks, expected, settled = _predict(self._tracks, clock.dt, self.coast, self.patience)
+        given = _table(boxes.boxes), _table(boxes.scores)
+        found, scores = _join(tracks, expected, settled, *given, clock.dt)
+        pairs = best_pairs(_gains(tracks, expected, settled, found))
+        unclaimed = _update(tracks, expected, settled, found, *pairs, clock.dt)
+        self._tracks = _renew(tracks, found[unclaimed & (scores >= self.min_score)], self.patience)
+        least_age = 0.0 if clock.time < self.confirm else float(self.confirm)
+        self._count = _confirm(self._tracks, self._count, least_age)
+        return Tracks(*_report(self._tracks, self.coast))
 
 
 def _table(values: NDArray[np.float64]) -> Table:
@@ -85,17 +65,13 @@ def _corners(tracks: Table) -> Table:
     return out
 
 
-def _start(boxes: Table) -> Table:
-    tracks = np.zeros((len(boxes), MERGED + 1))
-    tracks[:, X : Y + 1] = (boxes[:, :2] + boxes[:, 2:]) / 2
-    tracks[:, W : H + 1] = np.maximum(boxes[:, 2:] - boxes[:, :2], 1e-6)
-    tracks[:, PP], tracks[:, VV] = JITTER**2, 25.0
-    return tracks
-
-
 @kernel
-def _predict(tracks: Table, dt: float) -> Table:
-    """Constant velocity, with white noise in the acceleration."""
+def _predict(tracks: Table, dt: float, coast: float, patience: float) -> tuple[Table, Table, Flags]:
+    """The tracks that are not given up, their expected boxes, and which of them are settled.
+
+    Velocity is constant, with white noise in the acceleration.
+    """
+    tracks = tracks[tracks[:, UNSEEN] + dt <= patience]
     for t in tracks:
         t[X] += t[VX] * dt
         t[Y] += t[VY] * dt
@@ -105,7 +81,80 @@ def _predict(tracks: Table, dt: float) -> Table:
         t[VV] += noise
         t[AGE] += dt
         t[UNSEEN] += dt
-    return _corners(tracks)
+    return tracks, _corners(tracks), (tracks[:, ID] > 0) & (tracks[:, UNSEEN] <= dt + coast)
+
+
+@kernel
+def _join(
+    tracks: Table, expected: Table, settled: Flags, boxes: Table, scores: Table, dt: float
+) -> tuple[Table, Table]:
+    """The boxes and their scores, with the pieces of each object joined."""
+    whole = settled & (tracks[:, APART] < BROKEN)
+    boxes, scores, joined = join_fragments(boxes, scores, expected, whole)
+    tracks[:, APART] = np.maximum(0, tracks[:, APART] + dt * np.where(joined, 1, -MENDING))
+    return boxes, scores
+
+
+@kernel
+def _gains(tracks: Table, expected: Table, settled: Flags, found: Table) -> Table:
+    weights = np.where(settled, 1, UNSETTLED).reshape(-1, 1)
+    return affinity(expected, np.sqrt(tracks[:, PP]), found) * weights
+
+
+@kernel
+def _update(
+    tracks: Table,
+    expected: Table,
+    settled: Flags,
+    found: Table,
+    rows: NDArray[np.intp],
+    columns: NDArray[np.intp],
+    dt: float,
+) -> Flags:
+    """Correct each track by the box that it has or shares. Gives the boxes that no track claims."""
+    partner = np.full(len(tracks), -1)
+    partner[rows] = columns
+    host = merges(expected, settled, found, partner)
+    _correct(tracks, expected, found, partner, host, dt)
+    unclaimed = np.ones(len(found), np.bool_)
+    unclaimed[columns] = False
+    unclaimed[host[host >= 0]] = False
+    return unclaimed
+
+
+@kernel
+def _renew(tracks: Table, boxes: Table, patience: float) -> Table:
+    """The tracks that live on, and a new one for each box."""
+    alive = ((tracks[:, ID] > 0) | (tracks[:, UNSEEN] == 0)) & (tracks[:, MERGED] < patience)
+    new = np.zeros((len(boxes), MERGED + 1))
+    for i in range(len(boxes)):
+        for axis in range(2):
+            new[i, X + axis] = (boxes[i, axis] + boxes[i, axis + 2]) / 2
+            new[i, W + axis] = max(boxes[i, axis + 2] - boxes[i, axis], 1e-6)
+        new[i, PP] = JITTER**2
+        new[i, VV] = FIRST_VARIANCE
+    return np.concatenate((tracks[alive], new))
+
+
+@kernel
+def _confirm(tracks: Table, count: int, least_age: float) -> int:
+    """Give an id to each track that is old enough. `count` ids are taken; gives the new count."""
+    for t in tracks:
+        if t[ID] == 0 and t[AGE] >= least_age:
+            count += 1
+            t[ID] = count
+    return count
+
+
+@kernel
+def _report(tracks: Table, coast: float) -> tuple[NDArray[np.int64], Table, Table]:
+    """The ids, boxes and velocities of the tracks that are seen, or coast."""
+    corners = _corners(tracks)
+    shown = np.empty(len(tracks), np.bool_)
+    for i, t in enumerate(tracks):
+        inside = corners[i].min() > 0 and corners[i].max() < 1  # else it has most likely left
+        shown[i] = t[ID] > 0 and t[UNSEEN] <= inside * min(coast, EARNED * t[AGE])
+    return tracks[shown, ID].astype(np.int64), corners[shown], tracks[shown, VX : VY + 1]
 
 
 @kernel
