@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from tectum import Image, Map, kernel
 from tectum.nodes.casts import F32, I16, INDEX
 
-BLOCK = 2048  # pixels that are compared with every sample while they are in the cache
+GROUP = 3  # samples that are read side by side, which hides the wait for memory
 #: Evidence is a byte on which this is the threshold, and twice this is certainty.
 EVIDENT = 100
 CELL, SURROUND = 4, 2  # pixels: texture is compared for each cell, over it and its surround
@@ -21,20 +21,25 @@ Planes = NDArray[np.float32]
 
 @kernel
 def sample_distance(planes: Image, samples: Image) -> NDArray[np.int16]:
-    """The distance to the second nearest sample: luma, plus twice the chroma. Pixels are flat."""
+    """The distance to the second nearest sample: luma, plus twice the chroma.
+
+    Pixels are flat, and the number of samples is a multiple of GROUP.
+    """
     count = planes.shape[1]
     nearest = np.full(count, FARTHEST, np.int16)
     second = np.full(count, FARTHEST, np.int16)
-    for start in range(0, count, BLOCK):
-        for k in range(len(samples)):
-            for i in range(INDEX(start), INDEX(min(count, start + BLOCK))):
-                y, u, v = planes[0, i], planes[1, i], planes[2, i]
-                sy, su, sv = samples[k, 0, i], samples[k, 1, i], samples[k, 2, i]
+    for group in samples.reshape(-1, GROUP, 3, count):
+        for i in range(count):
+            y, u, v = planes[0, i], planes[1, i], planes[2, i]
+            best, next_best = nearest[i], second[i]
+            for k in range(GROUP):
+                sy, su, sv = group[k, 0, i], group[k, 1, i], group[k, 2, i]
                 luma = I16(max(y, sy) - min(y, sy))
                 chroma = I16(I16(max(u, su) - min(u, su)) + I16(max(v, sv) - min(v, sv)))
                 distance = I16(luma + I16(chroma + chroma))
-                second[i] = min(second[i], max(nearest[i], distance))
-                nearest[i] = min(nearest[i], distance)
+                next_best = min(next_best, max(best, distance))
+                best = min(best, distance)
+            nearest[i], second[i] = best, next_best
     return second
 
 
@@ -119,13 +124,13 @@ def _correlation(grey: Image, background: Map, top: int, left: int) -> float:
     x0 = min(max(1, left - SURROUND), width - 1 - WINDOW)
     product = own = usual = F32(0)
     for y in range(y0, y0 + WINDOW):
-        above, here, below = grey[y - 1, x0:], grey[y, x0 - 1 :], grey[y + 1, x0:]
-        up, level, under = background[y - 1, x0:], background[y, x0 - 1 :], background[y + 1, x0:]
-        for x in range(WINDOW):
-            across = F32(here[x + 2]) - F32(here[x])
-            down = F32(below[x]) - F32(above[x])
-            usual_across = level[x + 2] - level[x]
-            usual_down = under[x] - up[x]
+        above, row, below = INDEX(y - 1), INDEX(y), INDEX(y + 1)
+        for i in range(INDEX(WINDOW)):
+            before, x, after = INDEX(x0 - 1) + i, INDEX(x0) + i, INDEX(x0 + 1) + i
+            across = F32(grey[row, after]) - F32(grey[row, before])
+            down = F32(grey[below, x]) - F32(grey[above, x])
+            usual_across = background[row, after] - background[row, before]
+            usual_down = background[below, x] - background[above, x]
             product += across * usual_across + down * usual_down
             own += across * across + down * down
             usual += usual_across * usual_across + usual_down * usual_down

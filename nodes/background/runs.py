@@ -19,19 +19,20 @@ def runs_of(mask: Mask) -> list[Run]:
     runs = []
     edges = np.zeros((width // WORD + 1) * WORD, np.uint8)
     words = edges.view(np.uint64)
+    columns = np.empty(len(edges) + 1, np.intp)
     for y in range(height):
         edges[0] = mask[y, 0]
         edges[width] = mask[y, width - 1]
         for x in range(width - 1):
             edges[x + 1] = mask[y, x] != mask[y, x + 1]
-        start = 0
+        count = 0
         for word in range(len(words)):
             if words[word]:
-                for x in range(word * WORD, (word + 1) * WORD):
-                    if edges[x] and x < width and mask[y, x]:
-                        start = x
-                    elif edges[x]:
-                        runs.append((y, start, x))
+                for x in range(WORD):  # with no branch, which would be mispredicted
+                    columns[count] = word * WORD + x
+                    count += edges[word * WORD + x]
+        for i in range(0, count, 2):
+            runs.append((y, columns[i], columns[i + 1]))
     return runs
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tectum import Image, kernel
+from tectum.nodes.casts import F32, INDEX
 
 Points = NDArray[np.int64]
 
@@ -22,8 +23,8 @@ LEAST_SHIFT = 0.3  # pixels; a smaller one is not worth the blur of resampling
 
 @kernel
 def gradient_at(picture: Any, y: int, x: int) -> tuple[float, float]:
-    across = np.float32(picture[y, x + 1]) - np.float32(picture[y, x - 1])
-    down = np.float32(picture[y + 1, x]) - np.float32(picture[y - 1, x])
+    across = F32(picture[INDEX(y), INDEX(x + 1)]) - F32(picture[INDEX(y), INDEX(x - 1)])
+    down = F32(picture[INDEX(y + 1), INDEX(x)]) - F32(picture[INDEX(y - 1), INDEX(x)])
     return float(across), float(down)
 
 
@@ -71,7 +72,7 @@ def _agreement(grey: Image, reference: Image, points: Points, dx: int, dy: int) 
         y, x = points[i, 0], points[i, 1]
         across, down = gradient_at(grey, y + dy, x + dx)
         usual_across, usual_down = gradient_at(reference, y, x)
-        lengths = (np.hypot(across, down) + 1) * np.hypot(usual_across, usual_down)
+        lengths = (np.sqrt(across**2 + down**2) + 1) * np.sqrt(usual_across**2 + usual_down**2)
         total += (across * usual_across + down * usual_down) / (lengths + 1)
     return total / len(points)
 

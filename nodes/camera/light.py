@@ -15,11 +15,11 @@ LEAST_GAIN = 0.02  # a smaller change of brightness is left to a model's own run
 def light_gain(grey: Any, reference: Any, covered: Mask) -> float:
     """The median brightness of a picture over the reference's, where no object covers that."""
     ratios = np.empty(GRID * GRID, np.float32)
+    columns = (2 * np.arange(GRID) + 1) * grey.shape[1] // (2 * GRID)
     count = 0
     for i in range(GRID):
         y = (2 * i + 1) * grey.shape[0] // (2 * GRID)
-        for j in range(GRID):
-            x = (2 * j + 1) * grey.shape[1] // (2 * GRID)
+        for x in columns:
             if not covered[y, x]:
                 ratios[count] = (grey[y, x] + BLACK) / (reference[y, x] + BLACK)
                 count += 1

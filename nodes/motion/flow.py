@@ -3,13 +3,16 @@
 from dataclasses import field
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tectum import Clock, Count, Image, Mask, Positive, TileMotion, kernel, node, resize, to_grey
 from tectum.nodes.camera.alignment import Aligner, shifted
+from tectum.nodes.casts import F32, INDEX
 from tectum.nodes.motion.lucas_kanade import Pyramid, follow, pyramid
 from tectum.nodes.motion.tiles import tile_grid
 
 UNEXPLAINED = 0.6  # the share of a tile's change that may be left once it is shifted
+NOISE = 2  # grey levels that may be left besides
 MOST_POINTS = 500  # the tiles that changed most; a frame full of motion costs no more than this
 
 
@@ -51,24 +54,37 @@ class Flow:
         found = follow(
             self._levels, pyramid(last) if before is None or dx or dy else before, chosen
         )
-        # Where no shift explains the change, as in rain, nothing has moved.
-        explained = found[..., 2:] < np.float32(UNEXPLAINED) * change[..., None] + 2
-        velocity -= found[..., :2] * explained / np.float32(max(now.shape) * clock.dt)
-        return TileMotion(velocity)
+        return TileMotion(_velocities(found, change, max(now.shape) * clock.dt))
+
+
+@kernel
+def _velocities(found: NDArray[np.float32], change: Image, scale: float) -> NDArray[np.float32]:
+    """Where no shift explains the change, as in rain, nothing has moved."""
+    velocity = np.zeros((*change.shape, 2), np.float32)
+    for row, column in np.ndindex(change.shape):
+        if found[row, column, 2] < UNEXPLAINED * change[row, column] + NOISE:
+            for axis in range(2):
+                velocity[row, column, axis] -= found[row, column, axis] / F32(scale)
+    return velocity
 
 
 @kernel
 def _tile_changes(now: Image, last: Image, rows: int, columns: int) -> Image:
     """The mean absolute difference in each tile."""
-    (height, width), out = now.shape, np.empty((rows, columns), np.uint8)
+    height, width = now.shape
+    out = np.empty((rows, columns), np.uint8)
     sums = np.empty(width, np.int32)
+    edges = np.arange(columns + 1) * width // columns
     for row in range(rows):
-        top, bottom, sums[:] = row * height // rows, (row + 1) * height // rows, 0
-        for y in range(top, bottom):
-            a, b = now[y], last[y]
+        top, bottom = row * height // rows, (row + 1) * height // rows
+        sums[:] = 0
+        for y in range(INDEX(top), INDEX(bottom)):
             for x in range(width):
-                sums[x] += np.int32(max(a[x], b[x]) - min(a[x], b[x]))
+                sums[x] += np.int32(max(now[y, x], last[y, x]) - min(now[y, x], last[y, x]))
         for column in range(columns):
-            left, right = column * width // columns, (column + 1) * width // columns
-            out[row, column] = int(sums[left:right].sum() / ((right - left) * (bottom - top)) + 0.5)
+            left, right = edges[column], edges[column + 1]
+            total = 0
+            for x in range(INDEX(left), INDEX(right)):
+                total += sums[x]
+            out[row, column] = int(total / ((right - left) * (bottom - top)) + 0.5)
     return out

@@ -3,6 +3,7 @@
 import numpy as np
 
 from tectum import Image, Mask, kernel
+from tectum.nodes.casts import INDEX
 
 INSIDE, OUTSIDE = 4, 2  # pixels to either side of a mask's border within which an edge is sought
 LEAST_STEP = 6  # grey levels, over the noise
@@ -18,8 +19,8 @@ def difference(a: Image, ay: int, ax: int, b: Image, by: int, bx: int) -> int:
     """The largest difference in any colour channel."""
     largest = 0
     for channel in range(3):
-        gap = np.int32(a[ay, ax, channel]) - np.int32(b[by, bx, channel])
-        largest = max(largest, int(abs(gap)))
+        one, other = a[INDEX(ay), INDEX(ax), channel], b[INDEX(by), INDEX(bx), channel]
+        largest = max(largest, abs(np.int64(one) - np.int64(other)))
     return largest
 
 

@@ -53,6 +53,14 @@ def _excess(a: Image, b: Image) -> Map:
     return out.reshape(a.shape[:2])
 
 
+@kernel
+def _count_stillness(moved: Mask, differing: Mask, still: Map, stood: Map, dt: np.float32) -> None:
+    for y in range(len(moved)):
+        for x in range(moved.shape[1]):
+            still[y, x] = (still[y, x] + dt) * F32(not moved[y, x])
+            stood[y, x] = max(stood[y, x], still[y, x] * F32(not differing[y, x]))
+
+
 def differs(a: Image, b: Image, places: NDArray[np.intp]) -> NDArray[np.bool_]:
     """Whether two pictures differ at each of these flat places."""
     first, second = (picture.reshape(-1, 3)[None, places] for picture in (a, b))
@@ -108,15 +116,13 @@ class SettledScene:
             for own in (self._settled, self._latest, self._earlier):
                 cv2.LUT(own, gain_table(gain), own)
         moved = _excess(picture, self._latest) > 1
-        same = _excess(picture, self._settled) <= PLAINLY
+        differing = _excess(picture, self._settled) > PLAINLY
         cv2.copyTo(picture, moved.view(np.uint8), self._latest)
         blend = cv2.addWeighted(self._settled, 1 - DRIFT, picture, DRIFT, 0)
-        cv2.copyTo(blend, same.view(np.uint8), self._settled)
-        self._still += np.float32(time - self._time)
-        self._still *= ~moved
-        np.maximum(self._stood, self._still * same, out=self._stood)
+        cv2.copyTo(blend, (~differing).view(np.uint8), self._settled)
+        _count_stillness(moved, differing, self._still, self._stood, F32(time - self._time))
         self._time = time
-        return np.asarray(~same)
+        return differing
 
     def _region(self, places: NDArray[np.intp], picture: Image, before: Image) -> Region:
         recent = self._changed.ravel()[places] > self._time - REVERT

@@ -28,7 +28,7 @@ def f_measure(masks, passes, seconds):
 
 @given(st.integers(0, 10_000))
 def test_the_distance_is_to_the_second_nearest_sample(seed):
-    planes, *samples = np.random.default_rng(seed).integers(0, 256, (6, 3, 2100), dtype=np.uint8)
+    planes, *samples = np.random.default_rng(seed).integers(0, 256, (7, 3, 2100), dtype=np.uint8)
     literal = np.sort(
         (np.abs(np.array(samples, int) - planes) * [[1], [2], [2]]).sum(axis=1), axis=0
     )[1]
