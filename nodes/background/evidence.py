@@ -14,6 +14,7 @@ WINDOW = CELL + 2 * SURROUND
 #: Gradients that correlate this well are the same texture. Lower, and faint objects are lost.
 SAME_TEXTURE = 0.85
 LEAST_TEXTURE = 4.0  # grey levels: a root mean square gradient under this is too flat to tell
+PRODUCT, OWN, USUAL = range(3)  # frame by background, frame by itself, background by itself
 
 FARTHEST = 2000  # more than any distance
 Planes = NDArray[np.float32]
@@ -99,40 +100,53 @@ def weigh(
 def clear_where_texture_shows(evidence: Image, grey: Image, background: Map) -> None:
     """An object hides the background's texture. Light, shade and colour noise leave it there."""
     height, width = grey.shape
+    if min(height, width) < WINDOW + 2:
+        return
     strongest = np.zeros(-(-width // CELL) * CELL, np.uint8)
     cells = strongest.view(np.uint32)  # one word for each, which is 0 if nothing is evident
+    sums = np.empty((3, width - 2), np.float32)
     for top in range(0, height, CELL):
         bottom = min(height, top + CELL)
         strongest[:] = 0
         for y in range(top, bottom):
-            row = evidence[y]
             for x in range(width):
-                strongest[x] |= np.uint8(row[x] > EVIDENT)
-        for cell in range(len(cells)):
-            left = cell * CELL
-            if cells[cell] and _correlation(grey, background, top, left) > SAME_TEXTURE:
-                evidence[top:bottom, left : left + CELL] = 0
+                strongest[x] |= np.uint8(evidence[y, x] > EVIDENT)
+        if cells.max():
+            _sum_products(grey, background, _window_start(top, height), sums)
+            for cell in range(len(cells)):
+                left = cell * CELL
+                if cells[cell] and _correlation(sums, _window_start(left, width)) > SAME_TEXTURE:
+                    evidence[top:bottom, left : left + CELL] = 0
 
 
 @kernel
-def _correlation(grey: Image, background: Map, top: int, left: int) -> float:
-    """The normalized correlation of the two pictures' gradients around a cell."""
-    height, width = grey.shape
-    if min(height, width) < WINDOW + 2:
-        return 0.0
-    y0 = min(max(1, top - SURROUND), height - 1 - WINDOW)
-    x0 = min(max(1, left - SURROUND), width - 1 - WINDOW)
+def _window_start(cell_start: int, length: int) -> int:
+    """Along one side, among the pixels that have a gradient: all but the first and the last."""
+    return min(max(0, cell_start - SURROUND - 1), length - 2 - WINDOW)
+
+
+@kernel
+def _sum_products(grey: Image, background: Map, start: int, sums: Map) -> None:
+    """Sum the dot products of the two pictures' gradients down each column of a window's rows."""
+    sums[:] = 0
+    for y in range(start, start + WINDOW):
+        for x in range(sums.shape[1]):
+            across = F32(grey[y + 1, x + 2]) - F32(grey[y + 1, x])
+            down = F32(grey[y + 2, x + 1]) - F32(grey[y, x + 1])
+            usual_across = background[y + 1, x + 2] - background[y + 1, x]
+            usual_down = background[y + 2, x + 1] - background[y, x + 1]
+            sums[PRODUCT, x] += across * usual_across + down * usual_down
+            sums[OWN, x] += across * across + down * down
+            sums[USUAL, x] += usual_across * usual_across + usual_down * usual_down
+
+
+@kernel
+def _correlation(sums: Map, start: int) -> float:
+    """The normalized correlation of the two pictures' gradients in a window."""
     product = own = usual = F32(0)
-    for y in range(y0, y0 + WINDOW):
-        above, row, below = INDEX(y - 1), INDEX(y), INDEX(y + 1)
-        for i in range(INDEX(WINDOW)):
-            before, x, after = INDEX(x0 - 1) + i, INDEX(x0) + i, INDEX(x0 + 1) + i
-            across = F32(grey[row, after]) - F32(grey[row, before])
-            down = F32(grey[below, x]) - F32(grey[above, x])
-            usual_across = background[row, after] - background[row, before]
-            usual_down = background[below, x] - background[above, x]
-            product += across * usual_across + down * usual_down
-            own += across * across + down * down
-            usual += usual_across * usual_across + usual_down * usual_down
+    for x in range(WINDOW):
+        product += sums[PRODUCT, INDEX(start + x)]
+        own += sums[OWN, INDEX(start + x)]
+        usual += sums[USUAL, INDEX(start + x)]
     textured = usual > (LEAST_TEXTURE * WINDOW) ** 2
     return float(product / np.sqrt(own * usual + 1)) if textured else 0.0

@@ -100,8 +100,8 @@ class SampleModel:
         self._frames += 1
         rate = np.float32(-math.expm1(-dt / 10))
         taken = _withheld(_flat(mask), _flat(found.evidence), _flat(self._unshown), rate)
-        free = cv2.dilate(taken.reshape(mask.shape), square(3)) == 0
-        free |= self._clutter > CLUTTERED
+        near: Any = cv2.dilate(taken.reshape(mask.shape), square(3))
+        free = _free(near, self._clutter)
         times = (MEAN_TIME, 1), (NOISE_TIME, 4), (FLICKER_TIME, 8)
         rates = [learning_rate(self._frames + prior, dt, time) for time, prior in times]
         state = self.mean, self._noise, self._flicker, self._over, self._held
@@ -164,6 +164,11 @@ def _withheld(mask: Mask, evidence: Image, unshown: Map, rate: np.float32) -> Im
         unshown[i] = max(share, F32(1e-9))  # denormal numbers are slow
         out[i] = (mask[i] != 0) | (suspect & (share < F32(HABITUAL)))
     return out
+
+
+@kernel
+def _free(withheld: Image, clutter: Map) -> Mask:
+    return (withheld == np.uint8(0)) | (clutter > F32(CLUTTERED))
 
 
 @kernel

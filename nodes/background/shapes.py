@@ -82,10 +82,10 @@ def trimmed(mask: Mask, distance: NDArray[np.int16]) -> Mask:
     height, width = mask.shape
     kept = mask.copy()
     for y, start, stop in runs_of(mask):
-        above, below = max(0, y - 1), min(height - 1, y + 1)
+        above, below = INDEX(max(0, y - 1)), INDEX(min(height - 1, y + 1))
         for x in range(start, stop):
-            left, right = max(0, x - 1), min(width - 1, x + 1)
-            if not (mask[above, x] & mask[below, x] & mask[y, left] & mask[y, right]):
+            end = (x == start and x > 0) or (x == stop - 1 and stop < width)
+            if end or not (mask[above, INDEX(x)] & mask[below, INDEX(x)]):
                 strongest = min(SATURATED, _strongest_nearby(distance, y, x))
                 kept[y, x] = distance[y, x] > np.rint(F32(MOSTLY) * F32(strongest))
     return kept
