@@ -21,6 +21,9 @@ from tectum.media.footage import DEFAULT_RATE, Footage, Frame, check_size
 from tectum.values.arrays import Image, Size
 
 REWIND = 1.0  # seconds; a clock that steps back further has been reset, as in joined recordings
+#: Pixels in a second of footage. Under this, one thread keeps ahead of the nodes, and more would
+#: only take their time.
+LIGHT_DECODING = 4_000_000
 
 #: Tags that are not UTF-8 must not stop a file. Only PyAV 18, the last for Python 3.11, needs this.
 LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__[:3] == "18." else {}
@@ -55,6 +58,9 @@ class Video(Footage):
         stream = self._stream = next((s for s in videos if s is best), videos[0])
         check_size((stream.codec_context.width, stream.codec_context.height))
         stream.codec_context.thread_type = "AUTO"
+        pixels = stream.codec_context.width * stream.codec_context.height
+        if 0 < pixels * (stream.guessed_rate or 0) < LIGHT_DECODING:
+            stream.codec_context.thread_count = 1
         bare = container.format.flags & Flags.no_timestamps.value
         self.clocked = not bare and container.format.name not in ("mpjpeg", "jpeg_pipe")
         stated = (stream.average_rate if self.clocked else None) or stream.guessed_rate
