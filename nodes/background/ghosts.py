@@ -76,7 +76,8 @@ def _outline_is_gone(
             if not covered[out_y, out_x]:
                 free += 1
                 for c in range(3):
-                    now += abs(F32(planes[c, in_y, in_x]) - F32(planes[c, out_y, out_x]))
+                    inner = F32(planes[c, in_y, in_x])
+                    now += float(abs(inner - F32(planes[c, out_y, out_x])))
                     before += abs(mean[c, in_y, in_x] - mean[c, out_y, out_x])
     proven = int(watched >= PROVEN * len(pixels))
     return free > max(FEWEST_FREE, VISIBLE[proven] * border) and now < FAINT[proven] * before

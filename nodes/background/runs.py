@@ -68,7 +68,7 @@ def connected(runs: list[Run], connectivity: int) -> list[list[Run]]:
             one, other = _root(parent, i), _root(parent, above)
             parent[max(one, other)] = min(one, other)
             above += 1
-    parts = []
+    parts: list[list[Run]] = []
     label = np.empty_like(parent)
     for i, run in enumerate(runs):
         if parent[i] == i:

@@ -168,7 +168,9 @@ def _withheld(mask: Mask, evidence: Image, unshown: Map, rate: np.float32) -> Im
 
 @kernel
 def _free(withheld: Image, clutter: Map) -> Mask:
-    return (withheld == np.uint8(0)) | (clutter > F32(CLUTTERED))
+    """The pixels that are learned."""
+    free: Mask = (withheld == np.uint8(0)) | (clutter > F32(CLUTTERED))
+    return free
 
 
 @kernel

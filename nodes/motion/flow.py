@@ -32,8 +32,11 @@ class Flow:
     _aligner: Aligner = field(init=False)
 
     def __call__(self, image: Image, clock: Clock, within: Mask | None = None) -> TileMotion:
-        now, last, gap = to_grey(image), self._last, clock.dt > 3 * self._dt + 0.3
-        self._last, self._dt, before, self._levels = now, clock.dt, self._levels, None
+        now = to_grey(image)
+        last, self._last = self._last, now
+        before, self._levels = self._levels, None
+        gap = clock.dt > 3 * self._dt + 0.3
+        self._dt = clock.dt
         grid = tile_grid(now.shape, max(5, max(now.shape) / self.tiles))
         velocity = np.zeros((*grid, 2), np.float32)
         if last is None or gap:  # across a gap in time, nothing can be said of motion

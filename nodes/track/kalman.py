@@ -97,8 +97,10 @@ def _join(
 
 @kernel
 def _gains(tracks: Table, expected: Table, settled: Flags, found: Table) -> Table:
-    weights = np.where(settled, 1, UNSETTLED).reshape(-1, 1)
-    return affinity(expected, np.sqrt(tracks[:, PP]), found) * weights
+    gains = affinity(expected, np.sqrt(tracks[:, PP]), found)
+    for i in np.flatnonzero(~settled):
+        gains[i] *= UNSETTLED
+    return gains
 
 
 @kernel

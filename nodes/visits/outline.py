@@ -20,7 +20,7 @@ def difference(a: Image, ay: int, ax: int, b: Image, by: int, bx: int) -> int:
     largest = 0
     for channel in range(3):
         one, other = a[INDEX(ay), INDEX(ax), channel], b[INDEX(by), INDEX(bx), channel]
-        largest = max(largest, abs(np.int64(one) - np.int64(other)))
+        largest = max(largest, int(abs(np.int64(one) - np.int64(other))))
     return largest
 
 
