@@ -29,8 +29,10 @@ class Footage:
     live: bool = False
     #: The length that the file states, in seconds.
     expected: float | None = None
-    #: The time of day of the first frame, if the file states it.
+    #: The local time of the first frame, if the path or the file states it.
     started: datetime | None = None
+    #: Whether the input carries its own clock, so that a rate given for it has no effect.
+    clocked: bool = False
     count: int = 0
     seconds: float = 0.0
     dropped: int = 0

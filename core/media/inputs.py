@@ -14,14 +14,14 @@ from tectum.errors import InputError
 from tectum.media.addresses import is_address, redacted
 from tectum.media.files import stamp
 from tectum.media.footage import DEFAULT_RATE, Footage
+from tectum.media.ledger import OWN_FOLDER as OWN_FOLDER
+from tectum.media.start_times import Named, parse_paths
 
 PICTURES = {".jpg", ".jpeg", ".jfif", ".png", ".tif", ".tiff", ".bmp", ".webp", ".gif", ".avif"}
 PICTURES |= {".ppm", ".pgm", ".pbm", ".jp2"}
 VIDEOS = {".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".ts", ".mts", ".m2ts", ".mpg", ".mpeg"}
 VIDEOS |= {".wmv", ".asf", ".flv", ".ogv", ".3gp", ".mxf", ".dav", ".y4m", ".mjpeg", ".mjpg", ".dv"}
 VIDEOS |= {".h264", ".264", ".h265", ".265", ".hevc", ".vob"}
-#: The folder in which a run keeps its own notes. It marks the folder around it as results.
-OWN_FOLDER = ".tectum"
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,10 @@ class Input:
     #: The path as the user gave it, or the address without its secrets.
     shown: str = ""
     address: str | None = field(default=None, repr=False)
+    #: What its path says of its start and its camera.
+    named: Named = field(default_factory=Named)
+    #: For a time-lapse: the seconds from one frame to the next, whatever the file's clock says.
+    interval: float | None = None
 
     def __str__(self) -> str:
         return self.shown or str(self.path)
@@ -56,6 +60,12 @@ class Input:
             from tectum.media.live import open_stream
 
             return open_stream(self.address, rate)
+        footage = self._open_file(1 / self.interval if self.interval else rate)
+        # The tag of a copy or an export often holds the time of copying, or local time as UTC.
+        footage.started = self.named.start or footage.started
+        return footage
+
+    def _open_file(self, rate: float | None) -> Footage:
         if self.pictures:
             from tectum.media.pictures import Pictures
 
@@ -68,10 +78,12 @@ class Input:
             raise InputError("the file is empty")
         from tectum.media.video import Video
 
-        return Video(self.path, rate)
+        return Video(self.path, rate, self.interval)
 
 
-def find_inputs(given: Iterable[str | PathLike[str]], *, video_graph: bool) -> list[Input]:
+def find_inputs(
+    given: Iterable[str | PathLike[str]], *, video_graph: bool, interval: float | None = None
+) -> list[Input]:
     """In order, each once. To a video graph, a folder's pictures are one sequence."""
     found: dict[Path, Input] = {}
     for entry in given:
@@ -87,7 +99,11 @@ def find_inputs(given: Iterable[str | PathLike[str]], *, video_graph: bool) -> l
                 item, path=item.path.absolute(), pictures=pictures, shown=str(item.path)
             )
             found.setdefault(item.path.parent.resolve() / item.path.name, whole)
-    return _distinct(list(found.values()))
+    files = {key: item for key, item in found.items() if not item.address}
+    paths = [item.pictures[0] if item.pictures else item.path for item in files.values()]
+    for (key, item), named in zip(files.items(), parse_paths(paths), strict=True):
+        found[key] = replace(item, named=named, interval=interval)
+    return distinct_names(list(found.values()))
 
 
 def _stream(address: str) -> Input:
@@ -140,7 +156,7 @@ def _shortened(name: str) -> str:
     return name
 
 
-def _distinct(inputs: list[Input]) -> list[Input]:
+def distinct_names(inputs: list[Input]) -> list[Input]:
     """Names that clash take in their folder's name, or else their suffix, or else a number."""
     inputs = [replace(item, name=_shortened(item.name)) for item in inputs]
     ways: list[Callable[[Input], str]] = [

@@ -50,6 +50,7 @@ def _connect(address: str, rate: float | None) -> Video:
 class Live(Footage):
     def __init__(self, address: str, first: Video, rate: float | None) -> None:
         super().__init__(first.size, first.rate, live=True, started=datetime.now().astimezone())
+        self.clocked = first.clocked
         self._address, self._start, self._closed = address, time.monotonic(), Event()
         self._given_rate = rate
         self._waiting: deque[Frame] = deque()

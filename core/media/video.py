@@ -33,7 +33,14 @@ class Video(Footage):
     #: Once this is set, reading fails.
     stop: Event | None = None
 
-    def __init__(self, source: Path | str, rate: float | None = None, **options: Any) -> None:
+    def __init__(
+        self,
+        source: Path | str,
+        rate: float | None = None,
+        interval: float | None = None,
+        **options: Any,
+    ) -> None:
+        self._interval = interval
         if isinstance(source, Path):
             # An absolute path cannot read as a protocol, and a playlist may name only files.
             source, options = str(source.absolute()), {"options": {"protocol_whitelist": "file"}}
@@ -77,6 +84,7 @@ class Video(Footage):
             (None if self.clocked else rate) or float(stated or DEFAULT_RATE),
             expected=self._stated_length(),
             started=_stated_start(container.metadata),
+            clocked=self.clocked,
         )
 
     def frames(self, since: float = 0.0) -> Iterator[Frame]:
@@ -171,4 +179,5 @@ def _stated_start(metadata: dict[str, str]) -> datetime | None:
         start = datetime.fromisoformat(metadata.get("creation_time", ""))
     except ValueError:
         return None
-    return start if start.year > 1980 else None  # a clock that was never set says 1904 or 1970
+    # A clock that was never set says 1904 or 1970.
+    return start.astimezone() if start.year > 1980 else None
