@@ -44,7 +44,10 @@ class Footage:
         raise NotImplementedError
 
     def frames_near(self, time: float) -> Iterator[Frame]:
-        """The frames from about this time, or from earlier if the input cannot seek."""
+        """The frames from this time or before it, with the times and indices that `frames` gives.
+
+        Damage in what is skipped may go unnoticed: `problem` then omits it, and lost frames count.
+        """
         return self.frames()
 
     def close(self) -> None:

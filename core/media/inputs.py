@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from os import PathLike, fspath
@@ -14,14 +14,12 @@ from tectum.errors import InputError
 from tectum.media.addresses import is_address, redacted
 from tectum.media.files import stamp
 from tectum.media.footage import DEFAULT_RATE, Footage
+from tectum.media.formats import CAMERA_RAW, UNREAD_PICTURES, unread_message
+from tectum.media.formats import PICTURES as PICTURES
+from tectum.media.formats import VIDEOS as VIDEOS
 from tectum.media.ledger import OWN_FOLDER as OWN_FOLDER
 from tectum.media.start_times import Named, parse_paths
-
-PICTURES = {".jpg", ".jpeg", ".jfif", ".png", ".tif", ".tiff", ".bmp", ".webp", ".gif", ".avif"}
-PICTURES |= {".ppm", ".pgm", ".pbm", ".jp2"}
-VIDEOS = {".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".ts", ".mts", ".m2ts", ".mpg", ".mpeg"}
-VIDEOS |= {".wmv", ".asf", ".flv", ".ogv", ".3gp", ".mxf", ".dav", ".y4m", ".mjpeg", ".mjpg", ".dv"}
-VIDEOS |= {".h264", ".264", ".h265", ".265", ".hevc", ".vob"}
+from tectum.media.walking import Found, Walk
 
 
 @dataclass(frozen=True)
@@ -60,7 +58,13 @@ class Input:
             from tectum.media.live import open_stream
 
             return open_stream(self.address, rate)
-        footage = self._open_file(1 / self.interval if self.interval else rate)
+        suffix = self.path.suffix.lower() if self.path.is_file() else ""
+        if suffix in CAMERA_RAW:  # it may open as a TIFF, but gives only its thumbnail
+            raise InputError(unread_message(suffix))
+        try:
+            footage = self._open_file(1 / self.interval if self.interval else rate)
+        except InputError as error:
+            raise InputError(unread_message(suffix) or str(error)) from error.__cause__
         # The tag of a copy or an export often holds the time of copying, or local time as UTC.
         footage.started = self.named.start or footage.started
         return footage
@@ -72,6 +76,8 @@ class Input:
             return Pictures(list(self.pictures), rate or DEFAULT_RATE, still=self.is_picture)
         if not self.path.exists():
             raise InputError("there is no such file or folder")
+        if self.path.is_dir() and not os.access(self.path, os.R_OK | os.X_OK):
+            raise InputError("the folder cannot be read")
         if self.path.is_dir():
             raise InputError("the folder holds no pictures or videos")
         if self.path.is_file() and not self.bytes:
@@ -86,19 +92,21 @@ def find_inputs(
 ) -> list[Input]:
     """In order, each once. To a video graph, a folder's pictures are one sequence."""
     found: dict[Path, Input] = {}
+    walk = Walk(video_graph=video_graph)
     for entry in given:
         if is_address(fspath(entry)):
             found[Path(fspath(entry))] = _stream(fspath(entry))
             continue
         path = Path(entry)
-        inside = list(_walk(path, video_graph, None, set())) if path.is_dir() else []
-        for item in inside or [_file(path, video_graph, None)]:
+        inside = walk.through(path) if path.is_dir() else []
+        for item in (_input(each, video_graph) for each in inside or [Found(path)]):
             # Absolute paths hold on any worker, whatever its working folder.
             pictures = tuple(picture.absolute() for picture in item.pictures)
             whole = replace(
                 item, path=item.path.absolute(), pictures=pictures, shown=str(item.path)
             )
             found.setdefault(item.path.parent.resolve() / item.path.name, whole)
+    walk.warn()
     files = {key: item for key, item in found.items() if not item.address}
     paths = [item.pictures[0] if item.pictures else item.path for item in files.values()]
     for (key, item), named in zip(files.items(), parse_paths(paths), strict=True):
@@ -113,40 +121,14 @@ def _stream(address: str) -> Input:
     return Input(Path(name), f"{name}_{datetime.now():%Y%m%dT%H%M%S}", shown=shown, address=address)
 
 
-def _file(path: Path, video_graph: bool, label: str | None) -> Input:
+def _input(found: Found, video_graph: bool) -> Input:
+    path, label, sequence = found
+    if sequence:
+        return Input(path, path.resolve().name, sequence, label)
     suffix = path.suffix.lower()
-    is_picture = suffix in PICTURES and not (video_graph and suffix == ".gif")
+    is_animation = video_graph and suffix == ".gif"
+    is_picture = (suffix in PICTURES or suffix in UNREAD_PICTURES) and not is_animation
     return Input(path, path.stem, (path,) if is_picture else (), label)
-
-
-def _walk(folder: Path, video_graph: bool, label: str | None, seen: set[Path]) -> Iterator[Input]:
-    seen.add(folder.resolve())
-    try:
-        entries = sorted((e for e in folder.iterdir() if e.name[0] not in ".@"), key=_natural)
-    except OSError:
-        yield Input(folder, folder.name)
-        return
-    files = [e for e in entries if e.suffix.lower() in PICTURES | VIDEOS and not e.is_dir()]
-    videos = [file for file in files if file.suffix.lower() in VIDEOS]
-    if video_graph and files and not videos:
-        yield Input(folder, folder.resolve().name, tuple(files), label)
-    else:  # beside videos, a recorder's snapshots are no sequence
-        yield from (_file(file, video_graph, label) for file in (videos if video_graph else files))
-    written = _written_folders(folder)
-    for entry in (entry for entry in entries if entry.name not in written):
-        if entry.is_dir() and entry.resolve() not in seen and not (entry / OWN_FOLDER).is_dir():
-            yield from _walk(entry, video_graph, label or entry.name, seen)
-
-
-def _written_folders(folder: Path) -> set[str]:
-    """If this is also an output folder: the subfolders that runs have made in it."""
-    return {entry.name for entry in (folder / OWN_FOLDER / "folders").glob("*")}
-
-
-def _natural(path: Path) -> tuple[list[str | int], str]:
-    """frame2 comes before frame10."""
-    parts = re.split(r"([0-9]+)", path.stem.casefold())
-    return [int(part) if i % 2 else part for i, part in enumerate(parts)], path.name
 
 
 def _shortened(name: str) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 #: The folder in which a run keeps its own notes, inside its output folder.
 OWN_FOLDER = ".tectum"
+REPORT_FOLDER = "report_files"
 #: In the own folder: one JSON string to a line, each a path relative to the output folder.
 LEDGER = "written"
 

@@ -8,6 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 from PIL import ExifTags, ImageOps, UnidentifiedImageError
 from PIL import Image as Pillow
@@ -50,14 +51,17 @@ class Picture:
             with _opened(self._path) as image:
                 image.draft(None, (max(1, image.width // factor), max(1, image.height // factor)))
                 self._decoded[factor] = _from_pillow(image)
-        small = resize(self._decoded[factor], size[::-1])
-        return to_grey(small) if grey else to_rgb(small)
+        with _enough_memory():
+            small = resize(self._decoded[factor], size[::-1])
+            return to_grey(small) if grey else to_rgb(small)
 
 
 class Pictures(Footage):
     """One picture, or several as the frames of a sequence."""
 
     def __init__(self, items: Iterable[Any], rate: float, *, still: bool = False) -> None:
+        self._items = items
+        self._lost: dict[int, str] = {}
         self._pictures = self._readable(items)
         self._first = next(self._pictures, None)
         if self._first is None:
@@ -68,31 +72,79 @@ class Pictures(Footage):
 
     def frames(self) -> Iterator[Frame]:
         assert self._first is not None
-        for place, picture in chain([self._first], self._pictures):
+        return self._frames(chain([self._first], self._pictures))
+
+    def frames_near(self, time: float) -> Iterator[Frame]:
+        """Of the files on the way, only the headers are read."""
+        assert self._first is not None
+        if not isinstance(self._items, list):
+            return self.frames()
+        passed = min(math.floor(time * self.rate), len(self._items) - 1)
+        places = range(passed, self._first[0], -1)
+        start = next((place for place in places if self._read(place, self._items[place])), None)
+        if start is None:
+            return self.frames()
+        self._lost = {place: why for place, why in self._lost.items() if place < start}
+        for place in range(self._first[0], start):
+            self.count += self._has_header(place, self._items[place])
+        return self._frames(self._readable(self._items[start:], start))
+
+    def _frames(self, pictures: Iterable[tuple[int, Picture]]) -> Iterator[Frame]:
+        for place, picture in pictures:
             self.count += 1
             self.seconds = 0 if self.still else (place + 1) / self.rate
             yield Frame(self.count - 1, place / self.rate, picture.render)
 
-    def _readable(self, items: Iterable[Any]) -> Iterator[tuple[int, Picture]]:
-        """A bad file among several leaves a gap in time."""
-        several, lost = isinstance(items, list) and len(items) > 1, 0
-        for place, item in enumerate(items):
-            try:
-                picture = Picture(item, kept=not isinstance(items, list))
-                if several and isinstance(item, Path):
-                    picture.render(picture.size, False)
+    def _readable(self, items: Iterable[Any], start: int = 0) -> Iterator[tuple[int, Picture]]:
+        for place, item in enumerate(items, start):
+            if picture := self._read(place, item):
                 yield place, picture
-            except InputError as error:
-                if not (several and isinstance(item, Path)):
-                    raise
-                lost += 1
-                self.problem = f"{lost} of its pictures could not be read ({item.name}: {error})"
+
+    def _read(self, place: int, item: Any) -> Picture | None:
+        with self._may_be_lost(place, item):
+            picture = Picture(item, kept=not isinstance(self._items, list))
+            if self._is_one_of_several(item):
+                picture.render(picture.size, False)
+            return picture
+        return None
+
+    def _has_header(self, place: int, item: Any) -> bool:
+        if not isinstance(item, Path):
+            return True
+        with self._may_be_lost(place, item), _opened(item):
+            return True
+        return False
+
+    def _is_one_of_several(self, item: Any) -> bool:
+        return isinstance(self._items, list) and len(self._items) > 1 and isinstance(item, Path)
+
+    @contextmanager
+    def _may_be_lost(self, place: int, item: Any) -> Iterator[None]:
+        """A bad file among several leaves a gap in time."""
+        try:
+            yield
+        except InputError as error:
+            if not self._is_one_of_several(item):
+                raise
+            self._lost[place] = f"{item.name}: {error}"
+            last = self._lost[max(self._lost)]
+            self.problem = f"{len(self._lost)} of its pictures could not be read ({last})"
+
+
+@contextmanager
+def _enough_memory() -> Iterator[None]:
+    try:
+        yield
+    except (MemoryError, cv2.error) as error:
+        if isinstance(error, cv2.error) and error.code != cv2.Error.StsNoMem:
+            raise
+        raise InputError("there is not enough memory to read this picture") from None
 
 
 @contextmanager
 def _opened(path: Path) -> Iterator[Pillow.Image]:
     try:
-        with _own_size_limit(), Pillow.open(path, formats=_formats()) as image:
+        with _enough_memory(), _own_size_limit(), Pillow.open(path, formats=_formats()) as image:
             yield image
     except UnidentifiedImageError:
         raise InputError("it is not a picture in a format that can be read") from None

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 from functools import partial
-from itertools import chain
 from pathlib import Path
 from threading import Event, get_ident
 from typing import Any
@@ -17,13 +16,17 @@ from av.stream import Disposition
 from av.video.reformatter import VideoReformatter
 
 from tectum.errors import InputError
+from tectum.media.decoding import Decoder
 from tectum.media.footage import DEFAULT_RATE, Footage, Frame, check_size
+from tectum.media.timestamps import longest_end_gap
 from tectum.values.arrays import Image, Size
 
-REWIND = 1.0  # seconds; a clock that steps back further has been reset, as in joined recordings
 #: Pixels in a second of footage. Under this, one thread keeps ahead of the nodes, and more would
 #: only take their time.
 LIGHT_DECODING = 4_000_000
+#: A playlist may name only files. Timestamps that start again lower must not read as an overflow.
+FILE_OPTIONS = {"protocol_whitelist": "file", "correct_ts_overflow": "0"}
+FASTEST_RATE = 120  # frames a second; a guess above it is the unit of the timestamps, not a rate
 
 #: Tags that are not UTF-8 must not stop a file. Only PyAV 18, the last for Python 3.11, needs this.
 LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__[:3] == "18." else {}
@@ -32,6 +35,7 @@ LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__[
 class Video(Footage):
     #: Once this is set, reading fails.
     stop: Event | None = None
+    _decoder: Decoder | None = None
 
     def __init__(
         self,
@@ -41,13 +45,7 @@ class Video(Footage):
         **options: Any,
     ) -> None:
         self._interval = interval
-        if isinstance(source, Path):
-            # An absolute path cannot read as a protocol, and a playlist may name only files.
-            source, options = str(source.absolute()), {"options": {"protocol_whitelist": "file"}}
-        try:
-            self._container = av.open(source, "r", **LENIENT_TAGS, **options)
-        except av.FFmpegError as error:
-            raise InputError(f"it cannot be opened as a video: {error.strerror}") from None
+        self._container = open_container(source, **options)
         try:
             self._open(rate)
         except BaseException:
@@ -69,79 +67,62 @@ class Video(Footage):
         if 0 < pixels * (stream.guessed_rate or 0) < LIGHT_DECODING:
             stream.codec_context.thread_count = 1
         bare = container.format.flags & Flags.no_timestamps.value
-        self.clocked = not bare and container.format.name not in ("mpjpeg", "jpeg_pipe")
-        stated = (stream.average_rate if self.clocked else None) or stream.guessed_rate
+        stamped = not bare and container.format.name not in ("mpjpeg", "jpeg_pipe")
+        self.clocked = stamped and not self._interval
+        stated = (stream.average_rate if stamped else None) or stream.guessed_rate
         self._reformatters: dict[object, VideoReformatter] = defaultdict(VideoReformatter)
-        self._damaged, self._reached = 0, 0.0
-        self._decoded: Iterator[av.VideoFrame] = self._decode()
-        if (first := next(self._decoded, None)) is None:
+        self._own_rate = float(stated or DEFAULT_RATE)
+        rate = (None if self.clocked else rate) or self._own_rate
+        #: The usual time from one frame to the next. Gaps lower the average rate, not the guess.
+        self.period = self._interval or 1 / rate
+        if self.clocked and 2 * rate < (stream.guessed_rate or 0) <= FASTEST_RATE:
+            self.period = float(1 / (stream.guessed_rate or 1))
+        self._decoder = Decoder(container, stream, self.period, clocked=self.clocked)
+        if (first := self._decoder.first_frame) is None:
             raise InputError("none of its frames can be decoded")
-        self._decoded = chain([first], self._decoded)
-        self._origin = first.time or 0.0
+        self.rotation = first.rotation
         size = (round(first.width * (stream.sample_aspect_ratio or 1)), first.height)
         super().__init__(
             size[::-1] if round(first.rotation / 90) % 2 else size,
-            (None if self.clocked else rate) or float(stated or DEFAULT_RATE),
-            expected=self._stated_length(),
+            1 / self._interval if self._interval else rate,
+            expected=self._expected() if stamped else None,
             started=_stated_start(container.metadata),
             clocked=self.clocked,
         )
 
-    def frames(self, since: float = 0.0) -> Iterator[Frame]:
-        """With `since`, start at a key frame before that time; the count then starts there."""
-        origin, time, period = self._origin, -1 / self.rate, 1 / self.rate
+    @property
+    def stream(self) -> av.VideoStream:
+        return self._stream
+
+    @property
+    def decoder(self) -> Decoder:
+        assert self._decoder is not None
+        return self._decoder
+
+    def frames(self) -> Iterator[Frame]:
+        return self.frames_near(0.0)
+
+    def frames_near(self, time: float) -> Iterator[Frame]:
         try:
-            if since > REWIND and self.clocked and self._stream.time_base:
-                with suppress(av.FFmpegError):
-                    target = int((origin + since) / self._stream.time_base)
-                    self._container.seek(target, stream=self._stream)
-                    self._decoded = self._decode(skip_until=target)
-            for frame in self._decoded:
+            for position, coded in self.decoder.frames(time):
                 if self.stop and self.stop.is_set():
                     raise InputError("the run was stopped before its end")
-                stamped = self.clocked and frame.pts is not None
-                stated = (frame.time or 0.0) - origin if stamped else None
-                if stated is not None and stated < time - REWIND:
-                    origin += stated - time - period
-                time = stated if stated is not None and stated > time else time + period
-                lasts = frame.duration * (frame.time_base or 0) if self.clocked else 0
-                self.count, self.seconds = self.count + 1, time + (float(lasts) or period)
-                yield Frame(self.count - 1, time, partial(self._render, frame))
+                assert coded.frame is not None
+                self.count = position.index + 1
+                self.seconds = position.time + self._duration(coded.frame)
+                yield Frame(position.index, position.time, partial(self._render, coded.frame))
             self._judge()
         finally:
             self.close()
 
-    def frames_near(self, time: float) -> Iterator[Frame]:
-        return self.frames(time)
-
     def close(self) -> None:
-        self._decoded = iter(())  # it refers back to this object, and holds frames
+        if self._decoder:
+            self._decoder.close()
         self._container.close()
 
-    def _decode(self, skip_until: int | None = None) -> Iterator[av.VideoFrame]:
-        """Packet by packet, so that a bad one costs only its own frames."""
-        try:
-            for packet in self._container.demux():
-                if packet.pts is not None:
-                    end = (packet.pts + (packet.duration or 0)) * float(packet.time_base or 0)
-                    self._reached = max(self._reached, end)
-                if packet.stream is self._stream and packet.size:
-                    if skip_until is not None:  # on the way there, only what later frames need
-                        early = (packet.pts or 0) < skip_until
-                        self._stream.codec_context.skip_frame = "NONREF" if early else "DEFAULT"
-                    yield from self._decode_packet(packet)
-        except (av.FFmpegError, IndexError):  # IndexError: a stream that appeared midway
-            self._damaged += 1
-        yield from self._decode_packet(None)
-
-    def _decode_packet(self, packet: Any) -> Iterator[av.VideoFrame]:
-        try:
-            for frame in self._stream.decode(packet):
-                frame.time_base = self._stream.time_base
-                self._damaged += frame.is_corrupt
-                yield frame
-        except av.FFmpegError:
-            self._damaged += 1
+    def _duration(self, frame: av.VideoFrame) -> float:
+        stated = float(frame.duration * (self._stream.time_base or 0)) if self.clocked else 0
+        return stated if 0 < stated <= longest_end_gap(self.period) else self.period
 
     def _render(self, frame: av.VideoFrame, size: Size, grey: bool) -> Image:
         turns = round(frame.rotation / 90) % 4
@@ -152,10 +133,14 @@ class Video(Footage):
         pixels = scaled.to_ndarray()
         return np.array(np.rot90(pixels, turns) if turns else pixels, np.uint8, order="C")
 
+    def _expected(self) -> float | None:
+        stated = self._stated_length()
+        if stated and self._interval:
+            return round(stated * self._own_rate) * self._interval
+        return stated
+
     def _stated_length(self) -> float | None:
         stream, container = self._stream, self._container
-        if not self.clocked:
-            return None
         if container.format.name == "avi" and stream.frames and stream.time_base:
             return float(stream.frames * stream.time_base)  # its duration shrinks with the file
         if stream.duration and stream.time_base:
@@ -164,14 +149,53 @@ class Video(Footage):
 
     def _judge(self) -> None:
         """A truncated file raises nothing, so what was read is set against what is stated."""
+        decoder = self.decoder
+        # A corrupt timestamp lengthens what is stated, and moves no frame.
+        stamped = decoder.latest_stamp - decoder.earliest_stamp + 1 / self._own_rate
         # A length stated for the whole file may be the sound's, which can outlast the picture.
-        read = self.seconds if self._stream.duration else max(self.seconds, self._reached)
-        causes = ["some frames are damaged"] if self._damaged else []
-        if self.expected and read < self.expected - max(2.5 / self.rate, 0.1):
+        reached = 0 if self._stream.duration else decoder.reached
+        read = max(self.seconds if self.clocked else 0, stamped, reached)
+        stated = self._stated_length() if self.expected else None
+        causes = ["some frames are damaged"] if decoder.damaged else []
+        if stated and read < stated - max(2.5 / self._own_rate, 0.1):
             causes.append("the file ends early")
         if causes:
             of = f" of {self.expected:.1f} s" if self.expected else ""
             self.problem = f"{' and '.join(causes)}: read {self.seconds:.1f} s{of}"
+
+
+def open_container(source: Path | str, **options: Any) -> Any:
+    """A path is a file, and a string is an address."""
+    name = source
+    if isinstance(source, Path):
+        name = str(source.absolute())  # so that it cannot read as a protocol
+        options = {"options": dict(FILE_OPTIONS)}
+    try:
+        return av.open(name, "r", **LENIENT_TAGS, **options)
+    except av.FFmpegError as error:
+        if isinstance(source, Path) and _lacks_index(source):
+            raise InputError(
+                "it was cut short, or is still being written: it lacks the index (moov) that ends "
+                "an MP4 or MOV"
+            ) from None
+        raise InputError(f"it cannot be opened as a video: {error.strerror}") from None
+
+
+def _lacks_index(path: Path) -> bool:
+    """Whether it starts as an MP4 or MOV does, and none of its whole boxes is the index."""
+    if not path.is_file():
+        return False
+    kinds = []
+    with suppress(OSError), path.open("rb") as file:
+        start, length = 0, path.stat().st_size
+        while len(header := file.read(16)) >= 8:
+            size = int.from_bytes(header[:4])
+            size = int.from_bytes(header[8:]) if size == 1 else size
+            if size < 8 or start + size > length:
+                break
+            kinds.append(header[4:8])
+            start = file.seek(start + size)
+    return kinds[:1] in ([b"ftyp"], [b"wide"]) and b"moov" not in kinds
 
 
 def _stated_start(metadata: dict[str, str]) -> datetime | None:

@@ -123,7 +123,7 @@ def _add_clip(root: Path, fps: float | None, entry: Entry) -> None:
     name = f"{REPORT_FOLDER}/{entry.record.name}/clip-{entry.record.events.index(entry.event)}.mp4"
     # The input may be gone by now; its thumbnail still stands.
     with suppress(InputError, FileNotFoundError):
-        cut_clip(entry.item, fps, entry.event, root / name)
+        cut_clip([(entry.item, 0.0)], fps, entry.event, root / name)
         entry.event["clip"] = name
 
 
