@@ -25,7 +25,8 @@ _TIME = r"""
 _DATE = rf"""
     (?:(?P<year>{_YEAR})(?:[-_.y]?(?P<month>\d\d)[-_.m]?(?P<day>\d\d)
                          |[-_.](?P<month1>\d\d?)[-_.](?P<day1>\d\d?)(?!\d))d?
-      |(?P<first>\d\d?)(?P<gap>[-_.])(?P<next>\d\d?)(?P=gap)(?P<last>{_YEAR})(?!\d|[-_.]\d\d[-_.]\d\d[-_.T ]\d\d[-_.:]?\d\d)
+      |(?P<first>\d\d?)(?P<gap>[-_.])(?P<next>\d\d?)(?P=gap)(?P<last>{_YEAR})
+       (?!\d|[-_.]\d\d[-_.]\d\d[-_.T ]\d\d[-_.:]?\d\d)  # not two counters, and then a year first
       |(?P<first2>[0-3]\d)(?P<next2>[0-3]\d)(?P<last2>{_YEAR})(?=[-_ T]\d)
       |(?P<short>[12]\d[01]\d[0-3]\d)(?=[-_]\d{{6}}(?!\d)))
 """

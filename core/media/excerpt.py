@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from io import BytesIO
 from itertools import count, groupby, takewhile
 from pathlib import Path
 from typing import Any
@@ -18,8 +19,10 @@ from tectum.media.inputs import Input
 from tectum.media.timestamps import Position
 from tectum.media.video import Video, open_container
 
-#: What common players take from an MP4. Any other codec goes into Matroska.
+#: What common players take from an MP4.
 MP4_CODECS = {"h264", "hevc", "av1", "vp9", "mpeg4", "aac", "mp3", "ac3", "eac3", "opus"}
+#: For other codecs, the first format that holds them. PyAV puts no G.711 sound in Matroska.
+OTHER_FORMATS = {".mkv": "matroska", ".mov": "mov", ".asf": "asf", ".nut": "nut"}
 MOST_SOUND_LAG = 5.0  # seconds by which sound is stored before or after its picture
 TOLERANCE = 1e-3  # seconds; the times of events are rounded
 #: Frames that are looked at after a span, so that its B-frames and its sound are all known.
@@ -120,21 +123,20 @@ def _choose(item: Input, start: float, end: float, fps: float | None) -> _Cut:
         chosen = _with_references(shown, max(1, len(list(wanted))))
         times = {number: positions[number].time for number in chosen}
         first, last = positions[chosen[0]], positions[chosen[-1]]
+        following = [positions[number].time for number in shown[len(chosen) :][:1]]
+        stop = min([last.time + video.period, *following])
         for number, stamp in video.decoder.hidden.items():
             if key <= number < max(chosen):  # an edit list hides it, but others refer to it
                 times[number] = stamp - (first.origin or 0)
         streams = [video.stream, *_sounds(video.stream.container)]
-        fits_mp4 = all(
-            stream.codec_context.codec.canonical_name in MP4_CODECS for stream in streams
-        )
         return _Cut(
-            covered=(item, clock(first), clock(last) + (item.interval or video.period)),
+            covered=(item, clock(first), clock(last) + item.interval if item.interval else stop),
             streams=(video.size, video.rotation, *map(_coding, streams)),
-            suffix=".mp4" if fits_mp4 else ".mkv",
+            suffix=_suffix(streams),
             video_index=video.stream.index,
             times=dict(sorted(times.items())),
             start=min(times.values()),
-            end=last.time + video.period,
+            end=stop,
             period=video.period,
             positions=positions,
         )
@@ -152,6 +154,17 @@ def _with_references(shown: list[int], wanted: int) -> list[int]:
 
 def _sounds(container: Any) -> list[Any]:
     return [s for s in container.streams.audio if s.codec_context and s.codec_context.sample_rate]
+
+
+def _suffix(streams: list[Any]) -> str:
+    codecs = [stream.codec_context.codec for stream in streams]
+    if all(codec.canonical_name in MP4_CODECS for codec in codecs):
+        return ".mp4"
+    for suffix, form in OTHER_FORMATS.items():
+        with av.open(BytesIO(), "w", form) as trial:
+            if all(codec.name in trial.supported_codecs for codec in codecs):
+                return suffix
+    raise InputError(f"no format holds a copy of {' with '.join(codec.name for codec in codecs)}")
 
 
 def _coding(stream: Any) -> tuple[Any, ...]:
@@ -197,7 +210,7 @@ def _writing(path: Path) -> Iterator[Any]:
     """A copy that fails leaves no file."""
     with ExitStack() as on_failure:
         on_failure.callback(path.unlink)
-        options = {"movflags": "faststart"} if path.suffix == ".mp4" else {"allow_raw_vfw": "1"}
+        options = {"movflags": "faststart"} if path.suffix == ".mp4" else {}
         try:
             with av.open(str(path.absolute()), "w", options=options) as file:
                 yield file

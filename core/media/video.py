@@ -91,7 +91,7 @@ class Video(Footage):
         )
 
     @property
-    def stream(self) -> av.VideoStream:
+    def stream(self) -> Any:
         return self._stream
 
     @property
@@ -99,12 +99,10 @@ class Video(Footage):
         assert self._decoder is not None
         return self._decoder
 
-    def frames(self) -> Iterator[Frame]:
-        return self.frames_near(0.0)
-
-    def frames_near(self, time: float) -> Iterator[Frame]:
+    def frames(self, since: float = 0.0) -> Iterator[Frame]:
+        """With `since`, start at a key frame at or before that time."""
         try:
-            for position, coded in self.decoder.frames(time):
+            for position, coded in self.decoder.frames(since):
                 if self.stop and self.stop.is_set():
                     raise InputError("the run was stopped before its end")
                 assert coded.frame is not None
@@ -114,6 +112,9 @@ class Video(Footage):
             self._judge()
         finally:
             self.close()
+
+    def frames_near(self, time: float) -> Iterator[Frame]:
+        return self.frames(time)
 
     def close(self) -> None:
         if self._decoder:

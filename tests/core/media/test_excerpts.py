@@ -46,7 +46,8 @@ def test_a_copy_runs_from_the_key_frame_to_the_end_of_the_span(suffix, coding):
 
 
 @pytest.mark.parametrize(
-    ("name", "sound", "suffix"), [("a.mp4", "aac", ".mp4"), ("a.mov", "pcm_alaw", ".mkv")]
+    ("name", "sound", "suffix"),
+    [("a.mp4", "aac", ".mp4"), ("a.mov", "pcm_s16le", ".mkv"), ("a.mov", "pcm_alaw", ".mov")],
 )
 def test_packets_sound_and_rotation_are_kept(name, sound, suffix):
     item = found(record(name, range(70), sound=sound, turn=90))
@@ -81,6 +82,12 @@ def test_frames_that_an_edit_list_hides_are_copied_for_those_that_refer_to_them(
     assert shown(found("a.mp4").open().frames_near(5.5))[-1] == (59, pytest.approx(5.9), 63)
     (excerpt,) = copy_span([(item, 0, 1)], Path("event"))
     assert numbers(excerpt.path) == list(range(15))
+
+
+def test_at_a_variable_rate_a_copy_ends_where_the_next_frame_starts():
+    item = found(record("a.mp4", [*range(20), *range(20, 50, 3)]))
+    (excerpt,) = copy_span([(item, 1, 1.5)], Path("event"))
+    assert excerpt.parts == ((item, 1, 1.6),)
 
 
 def test_a_time_lapse_is_cut_by_its_interval_and_plays_at_its_own_rate():
