@@ -4,8 +4,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
-from recordings import SIZE, join, number_in, record, shown
 
+from containers import SIZE, join, number_in, record, shown
 from tectum.media.inputs import find_inputs
 from tectum.media.video import Video
 from tectum.report.clips import LAPSE_RATE, cut_clip, write_digest

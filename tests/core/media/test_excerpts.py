@@ -3,8 +3,8 @@ from pathlib import Path
 import av
 import pytest
 from PIL import Image
-from recordings import RATE, SIZE, join, picture, record, restamp_ts, shown
 
+from containers import RATE, SIZE, join, picture, record, restamp_ts, shown
 from tectum.media.excerpt import copy_span
 from tectum.media.inputs import find_inputs
 from tectum.media.video import Video

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 from PIL import Image, ImageFile
-from recordings import picture, shown
 
 import tectum
+from containers import picture, shown
 from tectum.media.inputs import find_inputs
 from tectum.media.ledger import written_files
 

@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 from PIL import Image
-from recordings import RATE, join, picture, record, restamp_ts, shown
 
 import tectum
+from containers import RATE, join, picture, record, restamp_ts, shown
 from tectum.media.decoding import Decoder
 from tectum.media.inputs import find_inputs
 
