@@ -24,19 +24,29 @@ nodes:
 
   # Judge: how unusual it is. This runs from the kept wires, with no decoding.
   zones:      {use: motion.zones}
-  looks:      {use: features.objects, in: {visitors: visitors}}
-  motion:     {use: features.motion, in: {flow: flow, visitors: visitors}}
-  stays:      {use: features.stays, in: {visitors: visitors, changes: changes, camera: camera}}
+  join:       # what judges must read these four from here, on the clock and ids of the whole input
+    use: visits.join
+    in: {visitors: visitors, crops: crops, changes: changes, camera: camera}
+  looks:      {use: features.objects, in: {visitors: join.visitors}}
+  motion:     {use: features.motion, in: {flow: flow, visitors: join.visitors, camera: join.camera}}
+  stays:
+    use: features.stays
+    in: {visitors: join.visitors, changes: join.changes, camera: join.camera}
   features:   {use: features.within, in: {features: [looks, motion, stays], zones: zones}}
   customs:    {use: normality.gaussian, in: {features: features}}
   surprise:   {use: scores.combine, in: {scores: customs}}
-  score:      {use: scores.highest, in: {surprise: surprise, camera: camera}}
+  score:      {use: scores.highest, in: {surprise: surprise, camera: join.camera}}
   events:
     use: novelty.incidents
-    in: {surprise: surprise, visitors: visitors, crops: crops, changes: changes, camera: camera}
+    in:
+      surprise: surprise
+      visitors: join.visitors
+      crops: join.crops
+      changes: join.changes
+      camera: join.camera
   activity:
     use: visits.activity
-    in: {visitors: visitors, surprise: surprise, crops: crops, zones: zones}
+    in: {visitors: join.visitors, surprise: surprise, crops: join.crops, zones: zones}
   caveats:    {use: camera.caveats}
 keep: {camera: camera, visitors: visitors, crops: crops, changes: changes, flow: flow}
 outputs: {novelty: score, events: events.ranked, activity: activity.visits}

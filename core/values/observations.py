@@ -90,6 +90,8 @@ class Visitors:
     starts: NDArray[np.float64]
     #: For each that is here for the first time, by id: its path before now, as (time, box).
     approaches: dict[int, tuple[tuple[float, Box], ...]]
+    #: The ids of those who were in view when the last recording ended, and may yet be found.
+    awaited: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)

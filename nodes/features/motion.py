@@ -6,7 +6,7 @@ from dataclasses import field
 import numpy as np
 from numpy.typing import NDArray
 
-from tectum import Clock, Feature, Features, Floats, TileMotion, Visitors, kernel, node
+from tectum import CameraState, Clock, Feature, Features, Floats, TileMotion, Visitors, kernel, node
 
 COLUMNS = (
     Feature("speed", resolution=0.1, span=(-5.5, 1.0)),
@@ -47,10 +47,13 @@ class MotionFeatures:
     #: For each tile: the weighted sum of the velocities along its path, as x, y and the weight.
     _trails: Floats | None = field(default=None, init=False)
 
-    def __call__(self, flow: TileMotion, visitors: Visitors, clock: Clock) -> Features:
-        if self._trails is None:
-            self._trails = np.zeros((*flow.velocity.shape[:2], 3), np.float32)
-            self._lingering = np.zeros(flow.velocity.shape[:2], np.float32)
+    def __call__(
+        self, flow: TileMotion, visitors: Visitors, clock: Clock, camera: CameraState | None = None
+    ) -> Features:
+        grid = flow.velocity.shape[:2]
+        if self._trails is None or grid != self._lingering.shape or (camera and camera.gap):
+            self._trails = np.zeros((*grid, 3), np.float32)
+            self._lingering = np.zeros(grid, np.float32)
             self._age = -clock.dt
         established = ESTABLISHED * -math.expm1(-self._age / STEP_TIME)
         self._age += clock.dt

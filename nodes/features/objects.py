@@ -48,7 +48,7 @@ class ObjectFeatures:
             made = max(before, min(1.0, (1 + abs(place - origin) / size) / WHOLE_VISIT))
             self._progress[identity] = origin, made, clock.time
             visits[row] = made - before
-        if len(self._progress) > 2 * len(objects):
+        if len(self._progress) > 2 * len(objects) and not visitors.awaited:
             oldest = clock.time - PATIENCE
             self._progress = {i: kept for i, kept in self._progress.items() if kept[2] > oldest}
         looks = objects.size, objects.thickness, objects.colour

@@ -7,13 +7,22 @@ from numpy.typing import NDArray
 
 from tectum import Floats, kernel
 
-#: (FOLDS, CELLS + 1, ...): a fold's sums for each cell, and last for the whole scene.
+#: (ALL_FOLDS, CELLS + 1, ...): a fold's sums for each cell, and last for the whole scene.
 Sums = NDArray[np.float64]
 
 SIDE = 32  # cells along each side of the frame
 CELLS = SIDE * SIDE
 #: A visitor teaches the fold of its id, and is judged by the others, as in cross-validation.
 FOLDS = 8
+#: Motion that belongs to no visitor has one more, so that it does not matter who has which fold.
+ALL_FOLDS = FOLDS + 1
+#: An id's remainder by this is the same in every input that has its recording.
+ID_PERIOD = 8 * FOLDS
+
+
+@kernel
+def fold_of(identity: int) -> int:
+    return identity % FOLDS if identity else FOLDS
 
 
 @kernel
@@ -23,12 +32,12 @@ def _cell(fraction: float) -> int:
 
 @kernel
 def slots_of(ids: NDArray[np.int64], boxes: Floats) -> NDArray[np.int64]:
-    """For each row: its fold and the cell at its centre, as an index into (FOLDS x CELLS)."""
+    """For each row: its fold and the cell at its centre, as an index into (ALL_FOLDS x CELLS)."""
     slots = np.empty(len(ids), np.int64)
     for n in range(len(ids)):
         row = _cell((boxes[n, 1] + boxes[n, 3]) / 2)
         column = _cell((boxes[n, 0] + boxes[n, 2]) / 2)
-        slots[n] = ids[n] % FOLDS * CELLS + row * SIDE + column
+        slots[n] = fold_of(ids[n]) * CELLS + row * SIDE + column
     return slots
 
 
@@ -50,7 +59,7 @@ def deposit(
     for n in range(len(ids)):
         if weights[n] == 0:
             continue
-        fold = sums[ids[n] % FOLDS]
+        fold = sums[fold_of(ids[n])]
         left, top, right, bottom = cells_under(boxes[n])
         for k in range(terms.shape[1]):
             term = weights[n] * terms[n, k]
@@ -62,15 +71,19 @@ def deposit(
 
 
 def of_others(sums: Sums) -> Sums:
-    """For each fold, the sums of all the other folds, scaled up to the whole."""
-    return np.asarray((sums.sum(axis=0) - sums) * (FOLDS / (FOLDS - 1)))
+    """For each fold, the sums of all the others, with those of visitors scaled up to the whole."""
+    visitors = sums[:FOLDS].sum(axis=0)
+    others = np.empty_like(sums)
+    others[:FOLDS] = (visitors - sums[:FOLDS]) * (FOLDS / (FOLDS - 1)) + sums[FOLDS]
+    others[FOLDS] = visitors
+    return others
 
 
 def blurred(sums: Sums, across: float, down: float) -> Sums:
-    """The cells' sums, (FOLDS, CELLS, terms), under a Gaussian with these deviations in cells."""
-    rows = _gaussian(down) @ sums[:, :CELLS].reshape(FOLDS, SIDE, -1)
-    cells = _gaussian(across) @ rows.reshape(FOLDS * SIDE, SIDE, -1)
-    return np.asarray(cells.reshape(FOLDS, CELLS, -1))
+    """The cells' sums, (folds, CELLS, terms), under a Gaussian with these deviations in cells."""
+    rows = _gaussian(down) @ sums[:, :CELLS].reshape(ALL_FOLDS, SIDE, -1)
+    cells = _gaussian(across) @ rows.reshape(ALL_FOLDS * SIDE, SIDE, -1)
+    return np.asarray(cells.reshape(ALL_FOLDS, CELLS, -1))
 
 
 @cache

@@ -21,8 +21,8 @@ from tectum import (
 )
 from tectum.nodes.normality import traffic
 from tectum.nodes.normality.grid import (
+    ALL_FOLDS,
     CELLS,
-    FOLDS,
     Sums,
     blurred,
     deposit,
@@ -76,9 +76,9 @@ class _Table:
     def __init__(self, rows: Features, estimator: Estimator, memory: Memory, needed: float) -> None:
         self._estimator = estimator
         self.names = tuple(column.name for column in rows.columns)
-        shape = FOLDS, CELLS + 1, len(self.names) * estimator.terms
+        shape = ALL_FOLDS, CELLS + 1, len(self.names) * estimator.terms
         self._sums = memory.array(array_name(rows.name, rows.columns), shape)
-        self._visits = memory.array("visits", (FOLDS,))
+        self._visits = memory.array("visits", (ALL_FOLDS,))
         self._traffic = None
         if rows.velocities is not None and rows.visits is not None:
             self._traffic = traffic.Traffic(memory, rows.name, needed)
@@ -102,7 +102,7 @@ class _Table:
         if self._traffic:
             self._traffic.fade(kept)
 
-    def judge(self, rows: Features, time: float) -> Scores:
+    def judge(self, rows: Features, clock: Clock) -> Scores:
         out = np.zeros((3, len(rows), len(self.names)), np.float32)
         if len(rows):
             if self._learned > GROWTH * self._known + 1:
@@ -113,7 +113,7 @@ class _Table:
             out[0, :, :count] *= self._trust[slots]
             out[2, :, :count] = self._evidence[slots]
             if self._traffic:
-                self._traffic.judge(rows, slots, time, out[:, :, count:])
+                self._traffic.judge(rows, slots, clock, out[:, :, count:])
         return Scores(rows, self.names, *out)
 
     def _fit(self) -> None:
@@ -121,11 +121,11 @@ class _Table:
         others = of_others(self._sums)
         priors = [[np.nan if c.prior is None else c.prior for c in estimator.columns]]
         scene = others[:, CELLS:] + PRIOR_WEIGHT * estimator.terms_of(np.array(priors, np.float32))
-        scene = scene.reshape(FOLDS, 1, -1, estimator.terms)
-        local = blurred(others, ACROSS, DOWN).reshape(FOLDS, CELLS, -1, estimator.terms)
+        scene = scene.reshape(ALL_FOLDS, 1, -1, estimator.terms)
+        local = blurred(others, ACROSS, DOWN).reshape(ALL_FOLDS, CELLS, -1, estimator.terms)
         sums = local + SCENE_WEIGHT * scene / np.maximum(scene[..., :1], 1)
-        estimator.fit(sums.reshape(FOLDS * CELLS, -1, estimator.terms))
-        self._evidence = local[..., 0].reshape(FOLDS * CELLS, -1)
+        estimator.fit(sums.reshape(ALL_FOLDS * CELLS, -1, estimator.terms))
+        self._evidence = local[..., 0].reshape(ALL_FOLDS * CELLS, -1)
         expected = np.array([column.prior is not None for column in estimator.columns])
         self._trust = np.where(expected, 1, np.sqrt(self._evidence / (self._evidence + UNSEEN)))
         if self._visits.any():
@@ -161,7 +161,7 @@ class NormalityModel:
             memory.array("latest", (1,))[0] = 0
 
     def __call__(self, features: FeatureTables, clock: Clock) -> ScoreTables:
-        scores = {key: self._table(rows).judge(rows, clock.time) for key, rows in features.items()}
+        scores = {key: self._table(rows).judge(rows, clock) for key, rows in features.items()}
         self.learn_only(features, clock)
         return scores
 
@@ -190,5 +190,5 @@ class NormalityModel:
             for table in self._tables.values():
                 table.fade(kept)
             seconds *= kept
-            self._store.array("visits", (FOLDS,))[:] *= kept
+            self._store.array("visits", (ALL_FOLDS,))[:] *= kept
             unfaded[0] = 0

@@ -7,13 +7,15 @@ from numpy.typing import NDArray
 
 from tectum import Clock, Features, Floats, Memory, kernel
 from tectum.nodes.normality.grid import (
+    ALL_FOLDS,
     CELLS,
-    FOLDS,
+    ID_PERIOD,
     SIDE,
     Sums,
     blurred,
     cells_under,
     deposit,
+    fold_of,
     of_others,
 )
 
@@ -38,8 +40,8 @@ class Traffic:
     """The passes of one table's visitors, by cell and heading."""
 
     def __init__(self, memory: Memory, name: str, needed: float) -> None:
-        self._passes = memory.array(f"{name}.passes", (FOLDS, CELLS + 1, HEADINGS))
-        self._totals = memory.array("visits", (FOLDS,))
+        self._passes = memory.array(f"{name}.passes", (ALL_FOLDS, CELLS + 1, HEADINGS))
+        self._totals = memory.array("visits", (ALL_FOLDS,))
         self._first = memory.array(f"{name}.first", (CELLS, 3))
         self._seconds = memory.array("seconds", (1,))
         self._needed = needed
@@ -48,7 +50,7 @@ class Traffic:
         assert rows.velocities is not None and rows.visits is not None
         terms = _count(self._totals, rows.ids, rows.velocities, rows.visits, share)
         deposit(self._passes, rows.ids, rows.boxes, weights, terms)
-        _note_first(self._first, rows.ids, rows.boxes, clock.time, self._totals)
+        _note_first(self._first, rows.ids, rows.boxes, _lasting_time(clock), self._totals)
 
     def fade(self, kept: float) -> None:
         self._passes *= kept
@@ -67,11 +69,24 @@ class Traffic:
         earned = self._visits * (1 + (STEADY * self._visits / max(self._seconds[0], STEADY)) ** 2)
         self._scarcity = np.minimum(MOST_SCARCE, self._needed / (earned + 1e-6))
 
-    def judge(self, rows: Features, slots: NDArray[np.int64], time: float, out: Floats) -> None:
+    def judge(self, rows: Features, slots: NDArray[np.int64], clock: Clock, out: Floats) -> None:
         """Fill `out`, which is (3, n, NAMES): deviations, what is usual, and evidence."""
         assert rows.velocities is not None
+        time = _lasting_time(clock)
         by_cell = self._count, self._place, self._heading, self._way, self._first
         _judge(rows.ids, rows.velocities, slots, time, *by_cell, self._visits, self._scarcity, out)
+
+
+def _lasting_time(clock: Clock) -> float:
+    """Seconds on a scale that does not depend on which other recordings are in the input."""
+    started = clock.recording.started
+    return clock.time - clock.recording.offset + (started.timestamp() if started else 0)
+
+
+@kernel
+def _lasting_id(identity: int) -> int:
+    """The same for an id. It is never 0."""
+    return 1 + identity % ID_PERIOD
 
 
 def _log_count(passes: Sums) -> Sums:
@@ -106,7 +121,7 @@ def _count(
             terms[n, heading(velocities[n, 0], velocities[n, 1])] = 1
         else:
             terms[n] = 1 / HEADINGS
-        totals[ids[n] % FOLDS] += share * visits[n]
+        totals[fold_of(ids[n])] += share * visits[n]
     return terms
 
 
@@ -120,7 +135,7 @@ def _note_first(
             for column in range(max(0, left - 1), min(SIDE, right + 2)):
                 record = first[row * SIDE + column]
                 if record[FIRST_ID] == 0:
-                    record[FIRST_ID] = ids[n]
+                    record[FIRST_ID] = _lasting_id(ids[n])
                     record[FIRST_TIME] = time
                     record[BEFORE] = totals.sum()
 
@@ -152,7 +167,8 @@ def _judge(
         usual[n, 1] = ways[fold, cell] * 2 * np.pi / HEADINGS
         evidence[n, 1] = here
         record = first[cell]
-        pioneer = record[FIRST_ID] == ids[n] and abs(time - record[FIRST_TIME]) < SAME_VISIT
+        same_time = abs(time - record[FIRST_TIME]) < SAME_VISIT
+        pioneer = same_time and record[FIRST_ID] == _lasting_id(ids[n])
         if pioneer and record[BEFORE] >= ESTABLISHED:
             # The chance that all who came before kept away is (1 - share) ^ before.
             share = min(MOST_SHARE, here / (visits[fold] + 1))

@@ -50,6 +50,8 @@ class Incident(Episode):
     #: The visitor that its path follows: the one of its best view.
     main: int = 0
     visitors: set[int] = field(default_factory=set)
+    #: The last time at which one of them was awaited from the recording before.
+    awaited: float = -math.inf
     #: The sighting that shows it best, and the time of that.
     best: tuple[Sighting, float] | None = None
 

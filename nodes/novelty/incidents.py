@@ -64,8 +64,11 @@ class Incidents:
     ) -> Closed:
         camera = camera or CameraState()
         self._interval = self._interval if camera.gap else clock.dt
-        closed = self._close(clock.time - self._interval, 0 if clock.live else SEQUEL)
-        self._events += [] if clock.live else closed
+        for identity in self._owners.keys() & visitors.awaited:
+            self._owners[identity].awaited = clock.time
+        over = math.inf if camera.gap else clock.time - self._interval
+        closed = self._close(over, 0 if clock.live else SEQUEL)
+        self._events += [] if clock.live or clock.saving else closed
         self._remember(visitors, crops, changes)
         if camera.lost:
             self._add(_lost_view(camera, clock), clock.time)
@@ -126,7 +129,7 @@ class Incidents:
 
     def _close(self, time: float, sequel: float) -> list[Event]:
         """The events that were over by this time, and that no other incident can still join."""
-        for incident in [one for one in self._open if one.end + self.gap < time]:
+        for incident in [one for one in self._open if max(one.end, one.awaited) + self.gap < time]:
             self._open.remove(incident)
             self._owners = {i: one for i, one in self._owners.items() if one is not incident}
             if incident.end - incident.start + self._interval > self.min_length + 1e-6:
@@ -151,7 +154,7 @@ class Incidents:
 
 def _lost_view(camera: CameraState, clock: Clock) -> Sighting:
     reason = Reason("camera.covered" if camera.covered else "camera.moved", CAMERA_SCORE, 0, 0, 0)
-    since = max(0.0, clock.time - LOST_TIME)
+    since = max(clock.recording.offset, clock.time - LOST_TIME)
     return Sighting(CAMERA, CAMERA_SCORE, (0, 0, 1, 1), (reason,), since, camera.picture)
 
 

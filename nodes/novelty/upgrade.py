@@ -8,7 +8,7 @@ import numpy as np
 
 from tectum import Feature, StoredMemory
 from tectum.nodes.features import motion, objects
-from tectum.nodes.normality.grid import CELLS, FOLDS, SIDE, Sums
+from tectum.nodes.normality.grid import ALL_FOLDS, CELLS, FOLDS, SIDE, Sums
 from tectum.nodes.normality.model import array_name
 from tectum.nodes.normality.traffic import FIRST_ID
 
@@ -56,7 +56,7 @@ def _converted(tallies: Sums) -> dict[str, Any]:
         * _moments(cells, "motion", motion.COLUMNS),
         "objects.passes": _in_folds(passes),
         "objects.first": first,
-        "visits": np.full(FOLDS, VISITS * tallies[..., PASSES].max() / FOLDS),
+        "visits": _shared(np.array(VISITS * tallies[..., PASSES].max())),
     }
 
 
@@ -72,5 +72,12 @@ def _moments(cells: Sums, table: str, columns: tuple[Feature, ...]) -> Sums:
 
 
 def _in_folds(cells: Sums) -> Sums:
-    """With the scene's sums after the cells', and an equal part in each fold."""
-    return np.tile(np.r_[cells, cells.sum(axis=0, keepdims=True)] / FOLDS, (FOLDS, 1, 1))
+    """With the scene's sums after the cells'."""
+    return _shared(np.r_[cells, cells.sum(axis=0, keepdims=True)])
+
+
+def _shared(sums: Sums) -> Sums:
+    """An equal part in each fold of visitors."""
+    folds = np.zeros((ALL_FOLDS, *sums.shape))
+    folds[:FOLDS] = sums / FOLDS
+    return folds

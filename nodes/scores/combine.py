@@ -70,6 +70,7 @@ class Combine:
     weights: dict[str, tuple[NonNegative, NonNegative]] = field(default_factory=dict)
     _kinds: list[tuple[str, int, int]] = field(default_factory=list, init=False)
     _frames: int = field(default=0, init=False)
+    _recording: int = field(default=0, init=False)
     _rules: Floats = field(init=False)
     _levels: Floats = field(init=False)
     _owners: NDArray[np.int64] = field(
@@ -80,6 +81,10 @@ class Combine:
         tables = list(scores.values())
         if not self._kinds:
             self._start(tables)
+        if clock.recording.number != self._recording and not clock.recording.continues:
+            self._frames = 0
+            self._levels[:] = 0
+        self._recording = clock.recording.number
         # The first frame shows no motion; the next few take a plain average, which starts sooner.
         least_rate = 1 / max(self._frames, 1)
         self._frames += 1

@@ -19,6 +19,8 @@ class Highest:
     def __call__(
         self, surprise: Surprise, clock: Clock, camera: CameraState | None = None
     ) -> float:
+        if camera and camera.gap:
+            self._count = 0
         top = float(surprise.scores.max()) if len(surprise) else 0.0
         # The first frame shows no motion; the next few take a plain average, which starts sooner.
         rate = max(-math.expm1(-clock.dt / self.time), 1 / max(self._count, 1))

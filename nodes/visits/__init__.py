@@ -1,6 +1,18 @@
 """Real objects that come and go, and things that they leave or take."""
 
-from . import activity, boxes, candidate, changes, confirm, crops, objects, outline, settled
+from . import (
+    activity,
+    boxes,
+    candidate,
+    changes,
+    confirm,
+    crops,
+    handover,
+    join,
+    objects,
+    outline,
+    settled,
+)
 
 __all__ = [
     "activity",
@@ -9,6 +21,8 @@ __all__ = [
     "changes",
     "confirm",
     "crops",
+    "handover",
+    "join",
     "objects",
     "outline",
     "settled",

@@ -24,7 +24,7 @@ class Ended(NamedTuple):
 
 
 class Listed(NamedTuple):
-    visits: Visits  # all of the input's, in order of time
+    visits: Visits  # in order of time: all of the input's, but for those that were saved
 
 
 @node("visits.activity")
@@ -48,8 +48,11 @@ class Activity:
         objects = visitors.objects
         for identity, box in zip(objects.ids.tolist(), objects.boxes.tolist(), strict=True):
             if identity not in self._open:
-                self._open[identity] = _Open(list(visitors.approaches.get(identity, ())))
+                self._open[identity] = _Open([])
             visit = self._open[identity]
+            if approach := visitors.approaches.get(identity):
+                seen = visit.path[-1][0] if visit.path else -np.inf
+                visit.path += [point for point in approach if point[0] > seen]
             if len(visit.path) >= PATH_POINTS:
                 visit.path = visit.path[::2]
             visit.path.append((clock.time, tuple(box)))
@@ -62,17 +65,18 @@ class Activity:
         for identity, crop in crops.best.items() if crops else ():
             if identity in self._open:
                 self._open[identity].crop = crop.jpeg
-        closed = self._close(clock.time - PATIENCE)
-        self._visits += [] if clock.live else closed
+        closed = self._close(clock.time - PATIENCE, visitors.awaited)
+        self._visits += [] if clock.live or clock.saving else closed
         return Ended(closed)
 
     def end_input(self) -> Listed:
         visits = self._visits + self._close(np.inf)
         return Listed(sorted(visits, key=lambda visit: (visit.start, visit.id)))
 
-    def _close(self, time: float) -> list[Visit]:
+    def _close(self, time: float, awaited: tuple[int, ...] = ()) -> list[Visit]:
         closed = []
-        for identity in [i for i, visit in self._open.items() if visit.path[-1][0] < time]:
+        unseen = [i for i, visit in self._open.items() if visit.path[-1][0] < time]
+        for identity in (i for i in unseen if i not in awaited):
             visit = self._open.pop(identity)
             times, boxes = zip(*visit.path, strict=True)
             if self._watched is None or self._watched.holds(np.array(boxes)).any():

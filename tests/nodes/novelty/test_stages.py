@@ -69,7 +69,7 @@ def test_a_plugin_that_zeroes_all_surprise_leaves_no_events(frames):
 
 def test_a_plugins_table_of_features_is_judged(write):
     text = files("tectum.graphs").joinpath("novelty.yaml").read_text()
-    added = "nodes:\n  badges: {use: stages.badges, in: {visitors: visitors}}\n"
+    added = "nodes:\n  badges: {use: stages.badges, in: {visitors: join.visitors}}\n"
     text = text.replace("nodes:\n", added).replace("motion, stays]", "motion, stays, badges]")
     (event,) = scan(street(steady(36), 36), graph=write("badges.yaml", text)).events
     assert 20 <= event.start < 22

@@ -1,0 +1,116 @@
+"""Puts what was observed in each of a camera's recordings on one clock, with one set of ids."""
+
+import zlib
+from dataclasses import field, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from tectum import Box, CameraState, Changes, Clock, Crops, Recording, Visitors, node
+from tectum.nodes.normality.grid import ID_PERIOD
+from tectum.nodes.visits.handover import Handover
+
+NO_CROPS, NO_CHANGES, CALM = Crops({}), Changes(), CameraState()
+
+
+class Joined(NamedTuple):
+    visitors: Visitors
+    crops: Crops
+    changes: Changes
+    camera: CameraState
+
+
+@node("visits.join")
+class Join:
+    """Give the kept values the input's times and ids. A visitor keeps its id across recordings.
+
+    The remainder of an id, which picks its fold, depends on its own recording alone. The first
+    frame of a recording that does not continue the last one has `camera.gap`.
+    """
+
+    _recording: Recording | None = field(default=None, init=False)
+    _handover: Handover = field(default_factory=Handover, init=False)
+    #: What is added to this recording's ids, once it has had one.
+    _base: int | None = field(default=None, init=False)
+    _highest: int = field(default=0, init=False)
+    #: By shifted id: the id and the start that a visitor had in the last recording.
+    _known: dict[int, tuple[int, float]] = field(default_factory=dict, init=False)
+    _time: float = field(default=0.0, init=False)
+
+    def __call__(
+        self,
+        visitors: Visitors,
+        clock: Clock,
+        crops: Crops | None = None,
+        changes: Changes | None = None,
+        camera: CameraState | None = None,
+    ) -> Joined:
+        camera = camera or CALM
+        recording = clock.recording
+        if self._recording is not None and recording.number != self._recording.number:
+            self._handover.begin(self._time, continues=recording.continues)
+            self._base = None
+            self._known = {}
+            if not recording.continues:
+                camera = replace(camera, gap=True)
+        self._recording = recording
+        self._time = clock.time
+        if len(visitors.starts):
+            visitors = self._shifted(visitors, recording.offset)
+        if self._handover.awaited:
+            self._known |= self._handover.find(visitors, clock.time)
+            visitors = replace(visitors, awaited=tuple(self._handover.awaited))
+        if len(visitors.starts):
+            visitors = self._recognised(visitors) if self._known else visitors
+            self._handover.note(visitors, clock.time)
+        if crops and crops.best:
+            crops = Crops({self._id(own): crop for own, crop in crops.best.items()})
+        if changes and changes.items:
+            changes = self._changes(changes, recording.offset)
+        return Joined(visitors, crops or NO_CROPS, changes or NO_CHANGES, camera)
+
+    def _base_for(self, box: Box) -> int:
+        """Past every id so far, with a remainder that is a hash of the recording's first box."""
+        if self._base is None:
+            remainder = zlib.crc32(np.array(box, np.float32).tobytes()) % ID_PERIOD
+            self._base = self._highest + (remainder - self._highest) % ID_PERIOD
+        return self._base
+
+    def _id(self, own: int) -> int:
+        shifted = own + (self._base or 0)
+        self._highest = max(self._highest, shifted)
+        return self._known[shifted][0] if shifted in self._known else shifted
+
+    def _shifted(self, visitors: Visitors, offset: float) -> Visitors:
+        objects = visitors.objects
+        base = self._base_for(objects.boxes[0])
+        ids = objects.ids + base
+        self._highest = max(self._highest, *ids.tolist())
+        approaches = {
+            own + base: tuple((time + offset, box) for time, box in path)
+            for own, path in visitors.approaches.items()
+        }
+        starts = visitors.starts + offset
+        return Visitors(replace(objects, ids=ids), visitors.certain, starts, approaches)
+
+    def _recognised(self, visitors: Visitors) -> Visitors:
+        own = visitors.objects.ids.tolist()
+        if self._known.keys().isdisjoint(own):
+            return visitors
+        rows = zip(own, visitors.starts.tolist(), strict=True)
+        ids, starts = zip(*(self._known.get(row[0], row) for row in rows), strict=True)
+        renamed = dict(zip(own, ids, strict=True))
+        return replace(
+            visitors,
+            objects=replace(visitors.objects, ids=np.array(ids, np.int64)),
+            starts=np.array(starts),
+            approaches={renamed[i]: path for i, path in visitors.approaches.items()},
+        )
+
+    def _changes(self, changes: Changes, offset: float) -> Changes:
+        self._base_for(changes.items[0].box)
+        items = tuple(
+            replace(change, visitor=self._id(change.visitor), since=change.since + offset)
+            for change in changes.items
+        )
+        return Changes(items, changes.crops)
