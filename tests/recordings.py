@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import datetime, timedelta
+from itertools import pairwise
 from typing import NamedTuple
 
 import tectum
@@ -46,7 +47,7 @@ def in_pieces(frames, *cuts, fps=10):
     """(start, observations) of the pieces between these times."""
     frames = list(frames)
     edges = [0, *(round(cut * fps) for cut in cuts), len(frames)]
-    return [(a / fps, observe(frames[a:b], fps)) for a, b in zip(edges, edges[1:], strict=False)]
+    return [(a / fps, observe(frames[a:b], fps)) for a, b in pairwise(edges)]
 
 
 def replayed(recordings, dated=True, saving=False):

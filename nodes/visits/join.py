@@ -33,8 +33,6 @@ class Join:
     #: What is added to this recording's ids, once it has had one.
     _base: int | None = field(default=None, init=False)
     _highest: int = field(default=0, init=False)
-    #: By shifted id: the id and the start that a visitor had in the last recording.
-    _known: dict[int, tuple[int, float]] = field(default_factory=dict, init=False)
     _time: float = field(default=0.0, init=False)
 
     def __call__(
@@ -50,21 +48,16 @@ class Join:
         if self._recording is not None and recording.number != self._recording.number:
             self._handover.begin(self._time, continues=recording.continues)
             self._base = None
-            self._known = {}
             if not recording.continues:
                 camera = replace(camera, gap=True)
         self._recording = recording
         self._time = clock.time
         if len(visitors.starts):
             visitors = self._shifted(visitors, recording.offset)
-        if self._handover.awaited:
-            self._known |= self._handover.find(visitors, clock.time)
-            visitors = replace(visitors, awaited=tuple(self._handover.awaited))
-        if len(visitors.starts):
-            visitors = self._recognised(visitors) if self._known else visitors
-            self._handover.note(visitors, clock.time)
+        visitors, tracks = self._handover.follow(visitors, clock.time)
         if crops and crops.best:
-            crops = Crops({self._id(own): crop for own, crop in crops.best.items()})
+            shown = (own for own in crops.best if own + (self._base or 0) in tracks)
+            crops = Crops({self._id(own): crops.best[own] for own in shown})
         if changes and changes.items:
             changes = self._changes(changes, recording.offset)
         return Joined(visitors, crops or NO_CROPS, changes or NO_CHANGES, camera)
@@ -79,7 +72,7 @@ class Join:
     def _id(self, own: int) -> int:
         shifted = own + (self._base or 0)
         self._highest = max(self._highest, shifted)
-        return self._known[shifted][0] if shifted in self._known else shifted
+        return self._handover.id_of(shifted)
 
     def _shifted(self, visitors: Visitors, offset: float) -> Visitors:
         objects = visitors.objects
@@ -92,20 +85,6 @@ class Join:
         }
         starts = visitors.starts + offset
         return Visitors(replace(objects, ids=ids), visitors.certain, starts, approaches)
-
-    def _recognised(self, visitors: Visitors) -> Visitors:
-        own = visitors.objects.ids.tolist()
-        if self._known.keys().isdisjoint(own):
-            return visitors
-        rows = zip(own, visitors.starts.tolist(), strict=True)
-        ids, starts = zip(*(self._known.get(row[0], row) for row in rows), strict=True)
-        renamed = dict(zip(own, ids, strict=True))
-        return replace(
-            visitors,
-            objects=replace(visitors.objects, ids=np.array(ids, np.int64)),
-            starts=np.array(starts),
-            approaches={renamed[i]: path for i, path in visitors.approaches.items()},
-        )
 
     def _changes(self, changes: Changes, offset: float) -> Changes:
         self._base_for(changes.items[0].box)
