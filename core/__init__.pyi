@@ -31,6 +31,8 @@ from .values.observations import (
     Crops,
     Objects,
     TileMotion,
+    View,
+    Views,
     Visitors,
 )
 from .values.painting import PALETTE, outline, thumbnail
@@ -92,6 +94,8 @@ __all__ = [
     "Tracks",
     "Truth",
     "UsageError",
+    "View",
+    "Views",
     "Visit",
     "Visitors",
     "Visits",

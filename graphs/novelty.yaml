@@ -20,6 +20,7 @@ nodes:
   visitors:   {use: visits.confirm, in: {objects: objects, camera: camera}}
   crops:      {use: visits.crops, in: {visitors: visitors, image: steady, detail: detail}}
   changes:    {use: visits.changes, in: {visitors: visitors, image: steady, camera: camera}}
+  views:      {use: visits.views, in: {image: steady, mask: background, camera: camera}}
   flow:       {use: motion.flow, in: {image: steady}}
 
   # Judge: how unusual it is. This runs from the kept wires, with no decoding.
@@ -34,7 +35,10 @@ nodes:
     in: {visitors: join.visitors, changes: join.changes, camera: join.camera}
   features:   {use: features.within, in: {features: [looks, motion, stays], zones: zones}}
   customs:    {use: normality.gaussian, in: {features: features}}
-  surprise:   {use: scores.combine, in: {scores: customs}}
+  hours:      {use: normality.hours, in: {features: features}}
+  between:    {use: visits.between, in: {views: views, zones: zones}}
+  turnover:   {use: normality.turnover, in: {changes: between.changes, pause: between.pause}}
+  surprise:   {use: scores.combine, in: {scores: [customs, hours, turnover]}}
   score:      {use: scores.highest, in: {surprise: surprise, camera: join.camera}}
   events:
     use: novelty.incidents
@@ -44,11 +48,12 @@ nodes:
       crops: join.crops
       changes: join.changes
       camera: join.camera
+      between: between.changes
   activity:
     use: visits.activity
     in: {visitors: join.visitors, surprise: surprise, crops: join.crops, zones: zones}
   caveats:    {use: camera.caveats}
-keep: {camera: camera, visitors: visitors, crops: crops, changes: changes, flow: flow}
+keep: {camera: camera, visitors: visitors, crops: crops, changes: changes, views: views, flow: flow}
 outputs: {novelty: score, events: events.ranked, activity: activity.visits}
 report:
   Caveats: caveats

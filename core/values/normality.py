@@ -45,6 +45,14 @@ class Features:
     #: The share of a whole visit that each row adds. Only one table, that of the visitors
     #: themselves, has them; it must earn being usual.
     visits: Floats | None = None
+    #: For rows that tell of something which began earlier, such as a stay: the time of that.
+    since: NDArray[np.float64] | None = None
+
+    @classmethod
+    def empty(cls, name: str, columns: tuple[Feature, ...]) -> Self:
+        values = np.zeros((0, len(columns)), np.float32)
+        none = np.zeros(0, np.float32)
+        return cls(name, columns, values, none.reshape(0, 4), np.zeros(0, np.int64), none, none)
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -71,6 +79,12 @@ class Scores:
     #: (n, names): how many others each was judged by.
     evidence: Floats
 
+    @classmethod
+    def empty(cls, name: str, columns: tuple[Feature, ...]) -> Self:
+        rows = Features.empty(name, columns)
+        names = tuple(column.name for column in columns)
+        return cls(rows, names, rows.values, rows.values, rows.values)
+
 
 @dataclass(frozen=True)
 class Reason:
@@ -81,6 +95,8 @@ class Reason:
     value: float
     usual: float
     evidence: float
+    #: When it began, if it has a start of its own, as a stay has. Else it is that of its visitor.
+    since: float | None = None
 
 
 @dataclass(frozen=True, eq=False)

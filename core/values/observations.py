@@ -111,10 +111,11 @@ class Crops:
 
 @dataclass(frozen=True)
 class Change:
-    """A part of the scene that a visitor changed, and that has stayed so."""
+    """A part of the scene that has changed, and has stayed so."""
 
-    kind: Literal["stopped", "left", "taken"]
-    visitor: int  # the id of who did it
+    kind: Literal["stopped", "left", "taken", "gone", "new"]
+    #: The id of who did it. What is gone or new after a pause in the footage has a negative one.
+    visitor: int
     since: float
     box: Box
 
@@ -126,3 +127,20 @@ class Changes:
     items: tuple[Change, ...] = ()
     #: By place in `items`: a picture of each that is new.
     crops: tuple[tuple[int, Crop], ...] = ()
+
+
+@dataclass(frozen=True)
+class View:
+    """A small picture of the scene."""
+
+    jpeg: bytes
+    #: A PNG of where something that moved hides the scene.
+    hidden: bytes
+
+
+@dataclass(frozen=True)
+class Views:
+    """The scene at the start and at the end of a recording. Each is given at one frame."""
+
+    start: View | None = None
+    end: View | None = None

@@ -32,6 +32,8 @@ SLOW, LINGER_TIME = 0.04, 2.0
 ACROSS, DOWN = 2, 1  # tiles to each side over which slow motion is pooled
 PASS_TIME = 0.5  # seconds of motion in a tile that count as one pass
 
+NO_ROWS = Features.empty("motion", COLUMNS)
+
 Indices = NDArray[np.intp]
 
 
@@ -44,6 +46,8 @@ class MotionFeatures:
 
     _lingering: Floats = field(init=False)
     _age: float = field(default=0.0, init=False)  # seconds; the first frame has no flow
+    _still: TileMotion | None = field(default=None, init=False)  # the last flow with no motion
+    _rest: float = field(default=0.0, init=False)  # seconds for which nothing has moved
     #: For each tile: the weighted sum of the velocities along its path, as x, y and the weight.
     _trails: Floats | None = field(default=None, init=False)
 
@@ -55,12 +59,29 @@ class MotionFeatures:
             self._trails = np.zeros((*grid, 3), np.float32)
             self._lingering = np.zeros(grid, np.float32)
             self._age = -clock.dt
-        established = ESTABLISHED * -math.expm1(-self._age / STEP_TIME)
+        age = self._age
         self._age += clock.dt
+        if flow is self._still or not _moves(flow.velocity):
+            self._still = flow
+            self._rest += clock.dt
+            return NO_ROWS
+        if self._rest:
+            self._trails[:] = 0
+            self._lingering *= math.exp(-self._rest / LINGER_TIME)
+            self._rest = 0.0
+        established = ESTABLISHED * -math.expm1(-age / STEP_TIME)
         state = self._trails, self._lingering
         owners = visitors.objects.boxes, visitors.objects.ids * visitors.certain
         rows = _describe(flow.velocity, *state, *owners, established, clock.dt)
         return Features("motion", COLUMNS, *rows)
+
+
+@kernel
+def _moves(velocity: Floats) -> bool:
+    count = 0
+    for part in velocity.ravel():
+        count += part != 0
+    return count > 0
 
 
 @kernel

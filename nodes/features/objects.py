@@ -1,6 +1,6 @@
 """The speed, size and colour of each visitor."""
 
-from dataclasses import field
+from dataclasses import field, replace
 
 import numpy as np
 
@@ -23,6 +23,11 @@ UNDER_WAY = 0.6  # the pace under which a visitor has no heading, and teaches by
 #: It has covered about one by the time that it is certain.
 WHOLE_VISIT = 3.0
 PATIENCE = 3.0  # seconds for which a visitor that is not seen is remembered
+NO_ROWS = replace(
+    Features.empty("objects", COLUMNS),
+    velocities=np.zeros((0, 2), np.float32),
+    visits=np.zeros(0, np.float32),
+)
 
 
 @node("features.objects")
@@ -37,7 +42,10 @@ class ObjectFeatures:
 
     def __call__(self, visitors: Visitors, clock: Clock) -> Features:
         objects = visitors.objects
-        if not visitors.certain.all():
+        certain = visitors.certain.tolist()
+        if not any(certain):
+            return NO_ROWS
+        if not all(certain):
             objects = objects.select(visitors.certain)
         visits = np.zeros(len(objects), np.float32)
         for row, (identity, centre, size) in enumerate(

@@ -1,17 +1,18 @@
 """How long visitors stay in one place, and how long things have been left or missing."""
 
 import math
-from dataclasses import field
+from dataclasses import field, replace
+from typing import Literal
 
 import numpy as np
 
-from tectum import Box, CameraState, Changes, Clock, Feature, Features, Visitors, node
+from tectum import Box, CameraState, Change, Changes, Clock, Feature, Features, Visitors, node
 from tectum.nodes.visits.boxes import area, distance
 
 SHORTEST = 3.0  # seconds; a shorter stay is part of passing by
 EXPECTED = 2.5  # seconds that a stay is taken to last, until a camera has shown longer ones
 KINDS = ("stopped", "left", "taken")
-TWINS = {"stopped": "left", "left": "stopped"}
+TWINS: dict[str, Literal["left", "stopped"]] = {"stopped": "left", "left": "stopped"}
 COLUMNS = tuple(
     Feature(kind, resolution=0.45, span=(1.0, 6.0), prior=math.log(EXPECTED)) for kind in KINDS
 )
@@ -20,7 +21,7 @@ SHARP = 0.25  # with less of an outline, a track has been left on a patch of lig
 QUEUE = 3.0  # a change this many times as large as a visitor in it is several, who all count
 PATIENCE = 2.0  # seconds for which a visitor may be hidden
 
-Row = tuple[str, int, float, Box]  # kind, visitor, seconds and place
+NO_ROWS = Features.empty("stays", COLUMNS)
 
 
 @node("features.stays")
@@ -29,7 +30,6 @@ class Stays:
 
     #: By id: where its present stay began, when, and its last sighting.
     _anchors: dict[int, tuple[complex, float, float]] = field(default_factory=dict, init=False)
-    _none: Features = field(default_factory=lambda: _table([], 0), init=False)
 
     def __call__(
         self,
@@ -41,17 +41,17 @@ class Stays:
         if camera and camera.gap:
             self._anchors = {}
         items = changes.items if changes else ()
-        rows: list[Row] = [(c.kind, c.visitor, clock.time - c.since, c.box) for c in items]
-        for stay in self._resting(visitors, clock):
-            if not any(_is_same(stay[3], change.box) for change in items):
+        rows = list(items)
+        for stay in self._resting(visitors, clock) if len(visitors.starts) else ():
+            if not any(_is_same(stay.box, change.box) for change in items):
                 rows.append(stay)
-        return _table(rows, clock.dt) if rows else self._none
+        return _table(rows, clock) if rows else NO_ROWS
 
-    def _resting(self, visitors: Visitors, clock: Clock) -> list[Row]:
+    def _resting(self, visitors: Visitors, clock: Clock) -> list[Change]:
         objects = visitors.objects
         oldest = clock.time - PATIENCE
         self._anchors = {i: kept for i, kept in self._anchors.items() if kept[2] > oldest}
-        found: list[Row] = []
+        found: list[Change] = []
         columns = objects.ids, objects.centres, objects.size, objects.sharpness, visitors.certain
         for row, (identity, centre, size, sharpness, certain) in enumerate(
             zip(*(column.tolist() for column in columns), strict=True)
@@ -64,7 +64,7 @@ class Stays:
                 anchor, since = place, clock.time
             self._anchors[identity] = anchor, since, clock.time
             if clock.time - since >= SHORTEST:
-                found.append(("stopped", identity, clock.time - since, objects.boxes[row].tolist()))
+                found.append(Change("stopped", identity, since, objects.boxes[row].tolist()))
         return found
 
 
@@ -72,23 +72,26 @@ def _is_same(stay: Box, change: Box) -> bool:
     return distance(stay, change) < 0 and area(change) < QUEUE * area(stay)
 
 
-def _table(rows: list[Row], dt: float) -> Features:
+def _table(rows: list[Change], clock: Clock) -> Features:
     """A stay teaches by the square root of its length, so that one long stay is not the rule.
 
     A visitor at rest and a thing left are easily mistaken for each other, so each also teaches the
     other's column, by a row that is not judged.
     """
     judged = len(rows)
-    rows = rows + [(TWINS[row[0]], *row[1:]) for row in rows if row[0] in TWINS]
+    rows = rows + [replace(row, kind=TWINS[row.kind]) for row in rows if row.kind in TWINS]
+    since = np.array([row.since for row in rows])
+    seconds = clock.time - since
     values = np.full((len(rows), len(KINDS)), np.nan, np.float32)
-    for n, (kind, _, seconds, _) in enumerate(rows):
-        values[n, KINDS.index(kind)] = math.log(seconds)
+    for n, row in enumerate(rows):
+        values[n, KINDS.index(row.kind)] = math.log(seconds[n])
     return Features(
         "stays",
         COLUMNS,
         values,
-        boxes=np.array([row[3] for row in rows], np.float32).reshape(-1, 4),
-        ids=np.array([row[1] for row in rows], np.int64),
-        weights=np.array([min(1, dt / math.sqrt(SHORTEST * row[2])) for row in rows], np.float32),
+        boxes=np.array([row.box for row in rows], np.float32),
+        ids=np.array([row.visitor for row in rows], np.int64),
+        weights=np.minimum(1, clock.dt / np.sqrt(SHORTEST * seconds), dtype=np.float32),
         confidence=(np.arange(len(rows)) < judged).astype(np.float32),
+        since=since,
     )

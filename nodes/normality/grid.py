@@ -26,6 +26,11 @@ def fold_of(identity: int) -> int:
 
 
 @kernel
+def folds_of(ids: NDArray[np.int64]) -> NDArray[np.int64]:
+    return np.array([fold_of(identity) for identity in ids], np.int64)
+
+
+@kernel
 def _cell(fraction: float) -> int:
     return min(SIDE - 1, max(0, int(fraction * SIDE)))
 

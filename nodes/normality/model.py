@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,7 @@ from tectum import (
     Scores,
     ScoreTables,
     Seconds,
+    kernel,
 )
 from tectum.nodes.normality import traffic
 from tectum.nodes.normality.grid import (
@@ -84,6 +85,7 @@ class _Table:
             self._traffic = traffic.Traffic(memory, rows.name, needed)
             self.names += traffic.NAMES
         self._known = float(self._sums[:, CELLS, :: estimator.terms].sum(axis=0).max())
+        self._none: Scores | None = None  # for the last table with no rows
         self._learned = math.inf  # the weight added since the last fit
 
     def learn(self, rows: Features, clock: Clock, share: float) -> None:
@@ -103,18 +105,22 @@ class _Table:
             self._traffic.fade(kept)
 
     def judge(self, rows: Features, clock: Clock) -> Scores:
-        out = np.zeros((3, len(rows), len(self.names)), np.float32)
-        if len(rows):
-            if self._learned > GROWTH * self._known + 1:
-                self._fit()
-            slots = slots_of(rows.ids, rows.boxes)
-            count = len(rows.columns)
-            self._estimator.judge(rows.values, slots, out[:2, :, :count])
-            out[0, :, :count] *= self._trust[slots]
-            out[2, :, :count] = self._evidence[slots]
-            if self._traffic:
-                self._traffic.judge(rows, slots, clock, out[:, :, count:])
-        return Scores(rows, self.names, *out)
+        if self._none and rows is self._none.features:
+            return self._none
+        out = np.zeros((3, len(rows.ids), len(self.names)), np.float32)
+        scores = Scores(rows, self.names, out[0], out[1], out[2])
+        if not len(rows.ids):
+            self._none = scores
+            return scores
+        if self._learned > GROWTH * self._known + 1:
+            self._fit()
+        slots = slots_of(rows.ids, rows.boxes)
+        count = len(rows.columns)
+        self._estimator.judge(rows.values, slots, out[:2, :, :count])
+        _qualify(slots, self._trust, self._evidence, out)
+        if self._traffic:
+            self._traffic.judge(rows, slots, clock, out[:, :, count:])
+        return scores
 
     def _fit(self) -> None:
         estimator = self._estimator
@@ -136,6 +142,14 @@ class _Table:
         self._learned = 0.0
 
 
+@kernel
+def _qualify(slots: NDArray[np.int64], trust: Sums, evidence: Sums, out: Floats) -> None:
+    for n in range(len(slots)):
+        for k in range(trust.shape[1]):
+            out[0, n, k] *= trust[slots[n], k]
+            out[2, n, k] = evidence[slots[n], k]
+
+
 @dataclass(kw_only=True, eq=False)
 class NormalityModel:
     """Learns tables of features by place. A subclass names the estimator of their columns."""
@@ -147,6 +161,8 @@ class NormalityModel:
     memory: Memory
     _tables: dict[str, _Table] = field(default_factory=dict, init=False)
     _store: Memory = field(init=False)
+    #: Seconds of footage: in all, as faded; in the latest input; and since the last fading.
+    _times: list[Sums] = field(init=False)
     _share: float = field(default=1.0, init=False)
 
     def __post_init__(self) -> None:
@@ -159,6 +175,7 @@ class NormalityModel:
             self._share = -math.expm1(-length / self.forget) if outlasts else 0.0
         else:
             memory.array("latest", (1,))[0] = 0
+        self._times = [self._store.array(name, (1,)) for name in ("seconds", "latest", "unfaded")]
 
     def __call__(self, features: FeatureTables, clock: Clock) -> ScoreTables:
         scores = {key: self._table(rows).judge(rows, clock) for key, rows in features.items()}
@@ -169,7 +186,7 @@ class NormalityModel:
         if self._share:
             for rows in features.values():
                 table = self._table(rows)
-                if len(rows):
+                if len(rows.ids):
                     table.learn(rows, clock, self._share)
             self._advance(min(clock.dt, LONGEST_STEP))
 
@@ -180,10 +197,9 @@ class NormalityModel:
         return self._tables[rows.name]
 
     def _advance(self, dt: float) -> None:
-        seconds: Any = self._store.array("seconds", (1,))
+        seconds, latest, unfaded = self._times
         seconds[0] += self._share * dt
-        self._store["latest"][0] += dt
-        unfaded = self._store.array("unfaded", (1,))
+        latest[0] += dt
         unfaded[0] += dt
         if unfaded[0] >= self.forget / FADE_STEPS:
             kept = math.exp(-unfaded[0] / self.forget)

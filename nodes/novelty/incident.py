@@ -3,10 +3,11 @@
 import math
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from tectum import Box, Crop, Event, Reason
 from tectum.nodes.novelty.episodes import Episode
-from tectum.nodes.novelty.sentences import SCARCITY, sentences
+from tectum.nodes.novelty.sentences import CIRCUMSTANCES, sentences
 from tectum.nodes.visits.boxes import area, distance, union
 from tectum.nodes.visits.crops import boxed, wholeness
 
@@ -32,7 +33,7 @@ class Sighting:
     since: float
     picture: Crop | bytes | None
 
-    @property
+    @cached_property
     def view(self) -> float:
         """How well it shows the incident: by its score first, and then by being large and whole."""
         whole = 1 if self.visitor == CAMERA else wholeness(self.box)
@@ -44,27 +45,29 @@ class Incident(Episode):
     #: Where it was first and last seen.
     origin: Box = (0, 0, 0, 0)
     last: Box = (0, 0, 0, 0)
-    #: The highest score that it has for more than that visitors are few.
+    #: The highest score that it has for more than that visitors are few, or few at this hour.
     oddness: float = 0.0
     reasons: dict[str, list[Reason]] = field(default_factory=lambda: defaultdict(list))
-    #: The visitor that its path follows: the one of its best view.
-    main: int = 0
     visitors: set[int] = field(default_factory=set)
     #: The last time at which one of them was awaited from the recording before.
     awaited: float = -math.inf
     #: The sighting that shows it best, and the time of that.
     best: tuple[Sighting, float] | None = None
 
+    @property
+    def main(self) -> int:
+        """The visitor that its path follows: the one of its best view."""
+        return self.best[0].visitor if self.best else 0
+
     def add(self, sighting: Sighting, time: float) -> None:
         if self.best is None or sighting.view > self.best[0].view:
             self.best = sighting, time
-            self.main = sighting.visitor
         if sighting.visitor == self.main or time > self.path[-1][0] + ABSENT + self._spacing:
             self.extend(time, sighting.box, sighting.score, None)
         if sighting.visitor == self.main or sighting.score >= self.score:
             self._note(sighting.reasons)
         self.score = max(self.score, sighting.score)
-        own = (reason.score for reason in sighting.reasons if reason.kind != SCARCITY)
+        own = (reason.score for reason in sighting.reasons if reason.kind not in CIRCUMSTANCES)
         self.oddness = max(self.oddness, *own, 0)
         self.visitors.add(sighting.visitor)
         self.start = min(self.start, sighting.since)
@@ -96,7 +99,7 @@ class Incident(Episode):
         self.box = union(self.box, other.box)
         self.oddness = max(self.oddness, other.oddness)
         for kind, reasons in other.reasons.items():
-            if self.main in other.visitors or kind.startswith(("camera.", "stays.")):
+            if self.main in other.visitors or reasons[0].since is not None:
                 self.reasons.setdefault(kind, reasons)
         self.visitors |= other.visitors
 

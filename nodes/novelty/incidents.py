@@ -26,10 +26,12 @@ from tectum.nodes.novelty.incident import APART, CAMERA, NEAR, Incident, Sightin
 from tectum.nodes.scores.level import CAMERA_SCORE
 from tectum.nodes.visits.boxes import distance
 from tectum.nodes.visits.crops import forget_oldest
+from tectum.nodes.visits.join import CALM
 
 RELEASE = 0.8  # once over the threshold, a visitor stays an event down to this share of it
 #: Seconds for which an event of a recording waits, since what its visitor left takes time to tell.
 SEQUEL = 15.0
+NONE_CLOSED = Closed(())
 
 
 @node("novelty.incidents")
@@ -61,15 +63,18 @@ class Incidents:
         crops: Crops | None = None,
         changes: Changes | None = None,
         camera: CameraState | None = None,
+        between: Changes | None = None,
     ) -> Closed:
-        camera = camera or CameraState()
+        camera = camera or CALM
         self._interval = self._interval if camera.gap else clock.dt
+        self._remember(visitors, crops, changes, between)
+        if not (self._open or self._waiting or len(surprise.ids) or camera.lost):
+            return NONE_CLOSED
         for identity in self._owners.keys() & visitors.awaited:
             self._owners[identity].awaited = clock.time
         over = math.inf if camera.gap else clock.time - self._interval
         closed = self._close(over, 0 if clock.live else SEQUEL)
         self._events += [] if clock.live or clock.saving else closed
-        self._remember(visitors, crops, changes)
         if camera.lost:
             self._add(_lost_view(camera, clock), clock.time)
         scores = zip(surprise.ids.tolist(), surprise.scores.tolist(), strict=True)
@@ -79,21 +84,24 @@ class Incidents:
                 RELEASE if identity in self._owners else 1
             ):
                 self._add(self._sighting(surprise, row, visitors, clock), clock.time)
+        forget_oldest(self._first_judged)
         return Closed(closed)
 
     def end_input(self) -> Ranked:
         events = self._events + self._close(math.inf, 0)
         return Ranked(sorted(events, key=lambda event: -event.score))
 
-    def _remember(self, visitors: Visitors, crops: Crops | None, changes: Changes | None) -> None:
-        if crops:
+    def _remember(self, visitors: Visitors, crops: Crops | None, *lasting: Changes | None) -> None:
+        if crops and crops.best:
             self._crops.update(crops.best.items())
-        if changes:
-            self._crops.update((_key(changes.items[n].box), crop) for n, crop in changes.crops)
-        self._origins.update((i, path[0][1]) for i, path in visitors.approaches.items() if path)
-        forget_oldest(self._origins)
-        forget_oldest(self._crops)
-        forget_oldest(self._first_judged)
+            forget_oldest(self._crops)
+        for changes in lasting:
+            if changes and changes.crops:
+                self._crops.update((_key(changes.items[n].box), crop) for n, crop in changes.crops)
+                forget_oldest(self._crops)
+        if visitors.approaches:
+            self._origins.update((i, path[0][1]) for i, path in visitors.approaches.items() if path)
+            forget_oldest(self._origins)
 
     def _sighting(self, surprise: Surprise, row: int, visitors: Visitors, clock: Clock) -> Sighting:
         """A stay has a box and a start of its own. All else takes those of its visitor."""
@@ -102,13 +110,13 @@ class Incidents:
         box = surprise.boxes[row]
         since = clock.time
         picture = self._crops.get(_key(box)) or self._crops.get(identity)
-        present = np.flatnonzero(visitors.objects.ids == identity)
-        if reasons and reasons[0].kind.startswith("stays.") and not math.isnan(reasons[0].value):
-            since = max(0.0, since - math.exp(reasons[0].value))
-        elif len(present):
-            box = visitors.objects.boxes[present[0]]
+        present = visitors.objects.ids.tolist()
+        if reasons and reasons[0].since is not None and not math.isnan(reasons[0].value):
+            since = reasons[0].since
+        elif identity in present:
+            box = visitors.objects.boxes[present.index(identity)]
             if self._first_judged[identity] == clock.time:
-                since = float(visitors.starts[present[0]])
+                since = float(visitors.starts[present.index(identity)])
         score = float(surprise.scores[row])
         return Sighting(identity, score, tuple(box.tolist()), reasons, since, picture)
 
@@ -153,8 +161,9 @@ class Incidents:
 
 
 def _lost_view(camera: CameraState, clock: Clock) -> Sighting:
-    reason = Reason("camera.covered" if camera.covered else "camera.moved", CAMERA_SCORE, 0, 0, 0)
     since = max(clock.recording.offset, clock.time - LOST_TIME)
+    kind = "camera.covered" if camera.covered else "camera.moved"
+    reason = Reason(kind, CAMERA_SCORE, 0, 0, 0, since)
     return Sighting(CAMERA, CAMERA_SCORE, (0, 0, 1, 1), (reason,), since, camera.picture)
 
 

@@ -5,7 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 
 from tectum import Reason
 
-SCARCITY = "objects.scarcity"
+SCARCITY, HOUR = "objects.scarcity", "time.hour"
+#: The reasons that tell of a visit's circumstances, and not of how it differs from others.
+CIRCUMSTANCES = (SCARCITY, HOUR)
 MOST = 3  # sentences for one event
 TOLD = 0.4  # a lesser reason is told if it has this share of the strongest one's score
 FEWEST_OTHERS = 5  # visits; a comparison with fewer is not worth telling
@@ -26,7 +28,7 @@ WAYS = (
 def sentences(reasons: Mapping[str, Sequence[Reason]]) -> tuple[str, ...]:
     """What was unusual, strongest first. `reasons` has samples over the event, by kind."""
     strength = {kind: max(one.score for one in samples) for kind, samples in reasons.items()}
-    typical = {kind: _typical(kind, samples) for kind, samples in reasons.items()}
+    typical = {kind: _typical(samples) for kind, samples in reasons.items()}
     kinds = sorted(strength, key=lambda kind: -strength[kind])
     scarce = strength.get(SCARCITY, 0) >= 1
     comparable = not scarce or typical[SCARCITY].evidence >= FEWEST_OTHERS
@@ -34,7 +36,7 @@ def sentences(reasons: Mapping[str, Sequence[Reason]]) -> tuple[str, ...]:
     least = 1 if scarce else TOLD * min(max(strength.values(), default=0), 2)
     told: dict[Callable[[Reason], str], str] = {}
     for kind in kinds:
-        compares = kind != SCARCITY and not kind.startswith(("stays.", "camera."))
+        compares = kind not in CIRCUMSTANCES and typical[kind].since is None
         slight = strength[kind] < (1 if kind == SCARCITY else least)
         if not ((told and slight) or (compares and not comparable)):
             wording = WORDINGS.get(kind, _other)
@@ -42,9 +44,9 @@ def sentences(reasons: Mapping[str, Sequence[Reason]]) -> tuple[str, ...]:
     return tuple(told.values())[:MOST] or ("Something unusual moved.",)
 
 
-def _typical(kind: str, samples: Sequence[Reason]) -> Reason:
+def _typical(samples: Sequence[Reason]) -> Reason:
     """A stay is told at its longest. Of all else, the extreme moment would overstate it."""
-    if kind.startswith("stays."):
+    if samples[0].since is not None:
         return max(samples, key=lambda reason: reason.value)
     return sorted(samples, key=lambda reason: reason.score)[len(samples) * 2 // 3]
 
@@ -112,6 +114,13 @@ def _scarcity(reason: Reason) -> str:
     return f"A visitor, where few come: {_count(reason.evidence)} others in all."
 
 
+def _hour(reason: Reason) -> str:
+    hour, minute = divmod(round(reason.value * 60) % (24 * 60), 60)
+    others = "nobody else has" if reason.usual < 0.05 else "few others have"
+    days = _count(reason.evidence)
+    return f"Came at {hour:02}:{minute:02}, an hour at which {others} come in {days} days."
+
+
 def _length(reason: Reason) -> str:
     seconds = math.exp(reason.value)
     return f"{seconds:.0f} seconds" if seconds < 100 else f"{seconds / 60:.0f} minutes"
@@ -137,6 +146,9 @@ WORDINGS: dict[str, Callable[[Reason], str]] = {
     "stays.stopped": lambda r: f"Stayed in one place for {_length(r)}.",
     "stays.left": lambda r: f"Something was left behind, and was still there after {_length(r)}.",
     "stays.taken": lambda _: "Something that stood here was taken away.",
+    HOUR: _hour,
+    "scene.gone": lambda _: "Something that was here in the last recording has gone.",
+    "scene.new": lambda _: "Something is here that was not in the last recording.",
     "camera.moved": lambda _: "The whole view changed: the camera was moved or covered.",
     "camera.covered": lambda _: (
         "The picture went blank: the camera was covered, or the light failed."

@@ -26,20 +26,23 @@ SOURCES = {
     },
     "motion": {"speed": (SPEED, -0.23, 0.0)},
 }
+#: The models of today that an old memory has nothing for.
+UNTAUGHT = ("normality.hours", "normality.turnover")
 TILE_PASSES = 8.0  # the weight that the motion table gives a cell for one pass
 VISITS = 3.0  # visits in all, for each pass of the busiest tile
 
 
 def upgraded(stored: StoredMemory, wanted: Mapping[str, str]) -> StoredMemory | None:
     paths = {kind: path for path, kind in stored.nodes.items()}
-    if "novelty.customs" not in paths or list(wanted.values()) != ["normality.gaussian"]:
+    heirs = [path for path, kind in wanted.items() if kind not in UNTAUGHT]
+    if "novelty.customs" not in paths or [wanted[path] for path in heirs] != ["normality.gaussian"]:
         return None
     tallies = stored.arrays.get(paths["novelty.customs"], {}).get("tallies")
     pools = stored.arrays.get(paths.get("novelty.pools", ""), {})
     arrays = (
         {} if tallies is None else _converted(tallies) | {"seconds": pools.get("now", np.zeros(1))}
     )
-    return StoredMemory(dict(wanted), dict.fromkeys(wanted, arrays))
+    return StoredMemory(dict(wanted), {path: arrays if path in heirs else {} for path in wanted})
 
 
 def _converted(tallies: Sums) -> dict[str, Any]:

@@ -48,12 +48,15 @@ RULES = {
     "stays.stopped": _Rule(0.0, 0.53, 0.0, slack=1.5),
     "stays.left": _Rule(0.0, 0.65, 0.0, slack=1.5),
     "stays.taken": _Rule(0.0, 0.8, 0.0, slack=1.0),
+    "time.hour": _Rule(0.0, 1.4, 0.0, slack=1.1),
+    "scene.gone": _Rule(0.0, 0.75, 0.0),
+    "scene.new": _Rule(0.0, 0.75, 0.0),
 }
 OTHER = _Rule(1 / 3, 1 / 3, 0.5)  # for a plugin's scores
 BELOW, ABOVE, SECONDS, SLACK, MOST = range(5)
 SLOWER = 3.0  # times as long for a deviation below the usual to show, since many pause or split
 FASTEST_RISE = 0.55  # in one frame, so that no single frame makes an event
-POWER = 3.0  # of the norm: at 2, many slight deviations add up to an event too easily
+POWER = 3  # of the norm: at 2, many slight deviations add up to an event too easily
 EXPLAINED, TOLD = 0.5, 0.5  # the least score that gets reasons; the least share that is one
 SLOTS = 1024  # visitors that are followed at once
 NOBODY = Surprise(np.zeros(0, np.int64), np.zeros(0, np.float32), np.zeros((0, 4), np.float32), ())
@@ -69,6 +72,8 @@ class Combine:
 
     weights: dict[str, tuple[NonNegative, NonNegative]] = field(default_factory=dict)
     _kinds: list[tuple[str, int, int]] = field(default_factory=list, init=False)
+    #: For each table: the place among those of its first score.
+    _firsts: list[int] = field(default_factory=list, init=False)
     _frames: int = field(default=0, init=False)
     _recording: int = field(default=0, init=False)
     _rules: Floats = field(init=False)
@@ -88,28 +93,29 @@ class Combine:
         # The first frame shows no motion; the next few take a plain average, which starts sooner.
         least_rate = 1 / max(self._frames, 1)
         self._frames += 1
-        ids = _distinct(np.concatenate([table.features.ids for table in tables]))
-        if not len(ids):
+        filled = [place for place, table in enumerate(tables) if len(table.deviations)]
+        if not filled:
             return NOBODY
+        ids = _distinct(np.concatenate([tables[place].features.ids for place in filled]))
         parts = np.zeros((len(ids), len(self._kinds)), np.float32)
-        rows = np.full((len(tables), len(ids)), -1)
-        first = 0
-        for table, chosen in zip(tables, rows, strict=True):
-            own = table.features
-            if len(own):
-                rules = self._rules[first:]
-                _worst(ids, own.ids, table.deviations, own.confidence, rules, parts, first, chosen)
-            first += len(table.names)
-        totals = _average(ids, parts, self._rules, self._levels, self._owners, clock.dt, least_rate)
         boxes = np.empty((len(ids), 4), np.float32)
+        rows = np.full((len(tables), len(ids)), -1)
+        for place in reversed(filled):  # so that a visitor is left with the box of its first table
+            own = tables[place].features
+            given = own.ids, tables[place].deviations, own.confidence, own.boxes
+            _worst(ids, *given, self._rules, self._firsts[place], parts, boxes, rows[place])
+        totals = _average(ids, parts, self._rules, self._levels, self._owners, clock.dt, least_rate)
         reasons = [
             self._explain(tables, rows[:, n], parts[n], boxes[n], total)
+            if total >= EXPLAINED
+            else ()
             for n, total in enumerate(totals.tolist())
         ]
         return Surprise(ids, totals, boxes, tuple(reasons))
 
     def _start(self, tables: list[Scores]) -> None:
         for place, table in enumerate(tables):
+            self._firsts.append(len(self._kinds))
             kinds = (f"{table.features.name}.{name}" for name in table.names)
             self._kinds += [(kind, place, column) for column, kind in enumerate(kinds)]
         rules = {kind: RULES.get(kind, OTHER) for kind, _, _ in self._kinds}
@@ -132,16 +138,10 @@ class Combine:
     ) -> tuple[Reason, ...]:
         """A visitor's reasons. Its box is that of the strongest."""
         chosen = rows.tolist()
-        place = next(place for place, row in enumerate(chosen) if row >= 0)
-        box[:] = tables[place].features.boxes[chosen[place]]
-        if total < EXPLAINED:
-            return ()
+        least = TOLD * min(total, 1)
+        told = [(score, self._kinds[k]) for k, score in enumerate(parts.tolist()) if score >= least]
         found = []
-        for score, (kind, place, column) in sorted(
-            zip(parts.tolist(), self._kinds, strict=True), reverse=True
-        ):
-            if score < TOLD * min(total, 1):
-                break
+        for score, (kind, place, column) in sorted(told, reverse=True):
             if (row := chosen[place]) >= 0:
                 table = tables[place]
                 found.append(_reason(kind, score, table, row, column))
@@ -154,11 +154,12 @@ def _reason(kind: str, score: float, table: Scores, row: int, column: int) -> Re
     features = table.features
     value = 0.0
     if column < len(features.columns):
-        value = float(features.values[row, column])
+        value = features.values.item(row, column)
     elif features.velocities is not None:
-        value = float(np.arctan2(*features.velocities[row, ::-1]))
-    usual, evidence = float(table.usual[row, column]), float(table.evidence[row, column])
-    return Reason(kind, score, value, usual, evidence)
+        value = math.atan2(features.velocities.item(row, 1), features.velocities.item(row, 0))
+    usual, evidence = table.usual.item(row, column), table.evidence.item(row, column)
+    since = None if features.since is None else features.since.item(row)
+    return Reason(kind, score, value, usual, evidence, since)
 
 
 @kernel
@@ -172,12 +173,15 @@ def _worst(
     owners: NDArray[np.int64],
     deviations: Floats,
     confidence: Floats,
-    rules: Floats,
-    parts: Floats,
+    row_boxes: Floats,
+    all_rules: Floats,
     first: int,
+    parts: Floats,
+    boxes: Floats,
     chosen: NDArray[np.int64],
 ) -> None:
     """For each visitor: its most unusual row of one table, and that row's weighted deviations."""
+    rules = all_rules[first:]
     highest = np.full(len(ids), -1.0)
     weighted = np.empty(deviations.shape[1], np.float32)
     for row in range(len(owners)):
@@ -190,8 +194,10 @@ def _worst(
         n = np.searchsorted(ids, owners[row])
         if total > highest[n]:
             highest[n] = total
-            chosen[n] = row
             parts[n, first : first + len(weighted)] = weighted
+            chosen[n] = row
+    for n in np.flatnonzero(chosen >= 0):
+        boxes[n] = row_boxes[chosen[n]]
 
 
 @kernel

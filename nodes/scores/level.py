@@ -21,7 +21,7 @@ class Highest:
     ) -> float:
         if camera and camera.gap:
             self._count = 0
-        top = float(surprise.scores.max()) if len(surprise) else 0.0
+        top = max(surprise.scores.tolist(), default=0.0)
         # The first frame shows no motion; the next few take a plain average, which starts sooner.
         rate = max(-math.expm1(-clock.dt / self.time), 1 / max(self._count, 1))
         self._level += rate * (top - self._level)

@@ -2,28 +2,36 @@
 
 from . import (
     activity,
+    between,
     boxes,
     candidate,
     changes,
+    comparison,
     confirm,
     crops,
     handover,
     join,
     objects,
     outline,
+    regions,
     settled,
+    views,
 )
 
 __all__ = [
     "activity",
+    "between",
     "boxes",
     "candidate",
     "changes",
+    "comparison",
     "confirm",
     "crops",
     "handover",
     "join",
     "objects",
     "outline",
+    "regions",
     "settled",
+    "views",
 ]

@@ -27,6 +27,9 @@ class Listed(NamedTuple):
     visits: Visits  # in order of time: all of the input's, but for those that were saved
 
 
+NONE_ENDED = Ended(())
+
+
 @node("visits.activity")
 class Activity:
     """List each visitor that entered the zones, whether or not it was unusual."""
@@ -43,6 +46,8 @@ class Activity:
         crops: Crops | None = None,
         zones: Mask | None = None,
     ) -> Ended:
+        if not (self._open or len(visitors.starts)):
+            return NONE_ENDED
         if zones is not None:
             self._watched = Watched.of(zones, self._watched)
         objects = visitors.objects

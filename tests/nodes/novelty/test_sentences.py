@@ -16,7 +16,8 @@ def reasons_of(kind):
     values = st.floats(0.7, 8.2) if kind.startswith("stays.") else st.floats(-8, 8)
     usual = st.floats(0, 4) if kind == "objects.place" else st.floats(-8, 8)
     evidence = st.floats(0 if kind == "objects.scarcity" else 5, 1e6)
-    reason = st.builds(Reason, st.just(kind), st.floats(0.25, 30), values, usual, evidence)
+    since = st.just(0.0 if kind.startswith(("stays.", "scene.", "camera.")) else None)
+    reason = st.builds(Reason, st.just(kind), st.floats(0.25, 30), values, usual, evidence, since)
     return st.lists(reason, min_size=1, max_size=3)
 
 
@@ -74,6 +75,6 @@ def test_the_strongest_reason_comes_first_and_a_slight_one_is_left_out():
 
 
 def test_a_stay_is_told_at_its_longest_though_its_score_has_fallen_since():
-    early = Reason("stays.stopped", 2.0, math.log(20), 1, 5)
-    late = Reason("stays.stopped", 1.6, math.log(60), 2, 9)
+    early = Reason("stays.stopped", 2.0, math.log(20), 1, 5, since=0)
+    late = Reason("stays.stopped", 1.6, math.log(60), 2, 9, since=0)
     assert sentences({"stays.stopped": [early, late]}) == ("Stayed in one place for 60 seconds.",)
