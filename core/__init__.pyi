@@ -5,6 +5,7 @@ from .graph.hooks import hook
 from .graph.kinds import Kind
 from .graph.memory import Memory, StoredMemory
 from .graph.nodes import Lazy, node
+from .history.export import export
 from .kernels import kernel
 from .media.archive import read_archive, write_archive
 from .media.files import write_csv
@@ -101,6 +102,7 @@ __all__ = [
     "Visits",
     "Writer",
     "compare",
+    "export",
     "hook",
     "kernel",
     "load",

@@ -135,10 +135,13 @@ class Model:
     ) -> Generator[Step, None, None]:
         footage = source.footage
         size = footage.size if resize else None
-        key = Task(item).key(self.graph) if item and not (source.truths or footage.live) else None
+        task = None
+        if item and self._scene and not (source.truths or footage.live):
+            task = Task(item).with_content() if is_video_graph(self.graph) else Task(item)
+        key = task.key(self.graph) if task else None
         wanted = self.graph.outputs | caveat_wires(self.graph)
         with self._session() as session, _naming(item), Playback(source, [session]) as playback:
-            known = bool(self._scene and key and self._scene.has_learned(key))
+            known = bool(self._scene and task and self._scene.has_learned(task.aliases(self.graph)))
             try:
                 for clock, values, _ in playback.play(wanted, frozen=known, causal=causal):
                     step = Step(self._deliver(session, values, size))

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
-from contextlib import nullcontext
+from contextlib import ExitStack
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -10,16 +10,24 @@ from typing import Any
 
 from tectum.errors import UsageError
 from tectum.graph.resolve import GraphLike
+from tectum.history.catalogue import CATALOGUE, open_catalogue
+from tectum.history.filing import output_kinds
+from tectum.history.scan import Scan, has_history
 from tectum.media.inputs import Input, find_inputs
 from tectum.report.followers import follow
 from tectum.report.page import write_report
+from tectum.report.tables import write_tables
+from tectum.run_options import RunOptions, warn_of_no_effect
 from tectum.runner.batch import Batch, Watcher, write_manifest
 from tectum.runner.feeding import takes_truth
-from tectum.runner.folder import OutputFolder, Record
-from tectum.runner.job import Job, WriteError
+from tectum.runner.folder import OutputFolder
+from tectum.runner.job import Job
 from tectum.runner.keeping import open_store
-from tectum.runner.loading import Paths, as_list, check_rate, load_graph
+from tectum.runner.loading import Paths, as_list, load_graph
+from tectum.runner.notes import Notes
+from tectum.runner.outputs import WriteError
 from tectum.runner.provenance import files_read
+from tectum.runner.record import Record
 from tectum.runner.scene import open_scene
 from tectum.runner.source import Task
 from tectum.truth.answers import Answer, Label
@@ -53,7 +61,10 @@ def run(
     save: Sequence[str] = (),
     memory: str | Path | None = None,
     frozen: bool = False,
+    camera: str | None = None,
+    apart: bool = False,
     fps: float | None = None,
+    interval: float | None = None,
     truth: str | Path | None = None,
     plugins: Paths = (),
     workers: int | None = None,
@@ -64,46 +75,76 @@ def run(
     watcher: Watcher | None = None,
 ) -> Outcome:
     """Do what `tectum run` does. An input that fails is recorded, and the others go on."""
-    check_rate(fps)
-    if workers is not None and workers < 1:
-        raise UsageError(f"there must be at least one worker, not {workers}.")
+    options = RunOptions(memory is not None, frozen, fps, interval, camera, apart, workers, cluster)
+    options.check()
     flat = load_graph(graph, settings, save, plugins)
     folder = OutputFolder(Path(out))
-    scene, watcher = open_scene(flat, memory, frozen), watcher or Watcher()
+    watcher = watcher or Watcher()
+    if scene := open_scene(flat, memory, frozen):
+        scene.trusting = camera is not None
     root = folder.root.absolute()
     store = open_store(folder, [flat])
     job = Job(flat, scene, root, folder.staging, store, follow, fps, profile, watcher.alert)
-    items = find_inputs(as_list(inputs), video_graph=job.session.video_graph)
-    source = None if truth is None else TruthSource(Path(truth))
-    items = source.without_truth_files(items) if source else items
-    if not items:
-        raise UsageError("there are no inputs.")
-    if (streams := sum(bool(item.address) for item in items)) and cluster:
-        raise UsageError(
-            "a stream is watched where the command runs: start one run on each machine."
-        )
-    if streams > 1 and scene:
-        raise UsageError(
-            "a memory is of one scene: give each stream a run and a memory of its own."
-        )
-    read = [file for item in items for file in item.pictures or [item.path]]
-    answers = _answers(job, items, source)
-    read += [*files_read(flat.stages()), *(answer.file for answer in answers if answer)]
-    folder.protect([*read, *([Path(memory)] if memory else [])], flat.outputs)
+    items = find_inputs(as_list(inputs), video_graph=job.session.video_graph, interval=interval)
+    tasks = _tasks(job, items, None if truth is None else TruthSource(Path(truth)))
+    items = [task.input for task in tasks]
+    options.check_streams(items)
+    folder.protect(_files_read(job, tasks), flat.outputs)
     job.prepare(items)
-    tasks = [Task(item, shown=i < SHOWN, truth=answers[i]) for i, item in enumerate(items)]
+    is_catalogued = has_history(flat)
+    folder.check_free(_targets(job, items, digest))
     try:
-        with job.scene.held() if job.scene else nullcontext(), folder.held():
-            batch = Batch(job, folder, watcher)
-            records = batch.work(tasks, workers, cluster)
+        with ExitStack() as stack:
+            if scene:
+                stack.enter_context(scene.held())
+            stack.enter_context(folder.held())
+            # A stream's files are written in place, as it goes on.
+            folder.claim(name for item in items if item.address for name in job.targets(item))
+            catalogue = None
+            if is_catalogued or (root / CATALOGUE).exists():
+                catalogue = stack.enter_context(open_catalogue(root))
+            history = catalogue if is_catalogued else None
+            worker: Scan | Batch = Batch(job, folder, Notes(folder), watcher)
+            if history:
+                worker = Scan(job, folder, history, watcher, camera, apart)
+            records = worker.work(tasks, workers, cluster)
             folder.retract_summaries()
-            write_report(folder, flat, list(zip(items, records, strict=True)), fps, clips, digest)
+            has_digest = write_report(folder, flat, records, history, clips, digest)
+            if catalogue and not history:  # what other graphs found stays listed
+                write_tables(folder, catalogue)
             write_manifest(folder, {"graph": flat.to_data()}, records)
     except OSError as error:
         raise WriteError(f"the results cannot be written: {error}.") from error
-    if batch.fault:  # the inputs' own results stand, and are in the report
-        raise batch.fault
+    options.warn_of_idle(items, records, has_cameras=is_catalogued)
+    if digest and not has_digest:
+        warn_of_no_effect("--digest", "there are no clips to join.")
+    if worker.fault:  # the inputs' own results stand, and are in the report
+        raise worker.fault
     return Outcome(folder.root, records)
+
+
+def _tasks(job: Job, items: list[Input], source: TruthSource | None) -> list[Task]:
+    items = source.without_truth_files(items) if source else items
+    if not items:
+        raise UsageError("there are no inputs.")
+    answers = _answers(job, items, source)
+    return [Task(item, shown=i < SHOWN, truth=answers[i]) for i, item in enumerate(items)]
+
+
+def _files_read(job: Job, tasks: Sequence[Task]) -> list[Path]:
+    read = [file for task in tasks for file in task.input.pictures or [task.input.path]]
+    read += files_read(job.graph.stages())
+    read += [task.truth.file for task in tasks if task.truth]
+    return [*read, job.scene.path] if job.scene and job.scene.path else read
+
+
+def _targets(job: Job, items: Sequence[Input], digest: bool) -> list[str]:
+    """The files that the run will write, so that one of the user's stops it before any work."""
+    kinds = output_kinds(job.graph)
+    tables = {"events.csv": "Events" in kinds, "activity.csv": "Visits" in kinds}
+    summaries = tables | {"run.json": True, "report.html": True, "digest.mp4": digest}
+    outputs = [name for item in items for name in job.targets(item)]
+    return [*(name for name, is_written in summaries.items() if is_written), *outputs]
 
 
 def _answers(job: Job, items: list[Input], source: TruthSource | None) -> Sequence[Answer | None]:

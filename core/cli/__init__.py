@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import logging
 import os
 import sys
@@ -19,6 +20,8 @@ def main() -> None:
     from tectum.cli.commands import app
 
     os.environ.update(ONE_THREAD | dict(os.environ))
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a file's name may not be in its encoding
+        sys.stdout.reconfigure(errors="replace")
     logging.basicConfig(format="%(message)s")
     logging.getLogger("tectum").setLevel(logging.INFO)
     warnings.formatwarning = _plain_warning

@@ -48,7 +48,19 @@ def run(
         Option(metavar="FILE", help="The inputs are one scene: load FILE, learn, and save it."),
     ] = None,
     frozen: Annotated[bool, Option("--frozen", help="Use the memory; learn nothing.")] = False,
+    camera: Annotated[
+        str | None,
+        Option(
+            metavar="NAME",
+            help="The inputs are this camera. By default, place, name and view tell cameras apart.",
+        ),
+    ] = None,
+    apart: Annotated[bool, Option("--apart", help="Each input is a scene of its own.")] = False,
     fps: Fps = None,
+    interval: Annotated[
+        float | None,
+        Option(metavar="SECONDS", help="The real time between the frames of a time-lapse."),
+    ] = None,
     truth: TruthPath = None,
     plugin: Plugin = None,
     workers: Workers = None,
@@ -59,7 +71,7 @@ def run(
 ) -> None:
     """Run a graph on pictures or videos, and write its outputs and a report."""
     from tectum import running
-    from tectum.cli.terminal import print_outcome, print_profile, watching
+    from tectum.cli.terminal import print_cameras, print_outcome, print_profile, watching
 
     with watching() as watcher:
         outcome = running.run(
@@ -70,7 +82,10 @@ def run(
             save=save or (),
             memory=memory,
             frozen=frozen,
+            camera=camera,
+            apart=apart,
             fps=fps,
+            interval=interval,
             truth=truth,
             plugins=plugin or (),
             workers=workers,
@@ -84,8 +99,29 @@ def run(
     with redirect_stdout(sys.stderr if any(map(is_address, inputs)) else sys.stdout):
         if profile:
             print_profile(outcome.inputs)
+        if not apart:
+            print_cameras(outcome.inputs)
         print_outcome(outcome.inputs, outcome.report)
     raise Exit(0 if outcome.ok else 1)
+
+
+@app.command()
+def export(
+    results: Annotated[Path, Argument(metavar="DIR", help="The output folder of a run.")],
+    out: Annotated[Path, Option("-o", "--out", metavar="FOLDER", help="Where the copies go.")],
+    event: Annotated[
+        list[int] | None,
+        Option(metavar="RANK", help="This event of events.csv; repeatable. By default, all."),
+    ] = None,
+) -> None:
+    """Copy events from the original recordings, each with a record of its source."""
+    from tectum.history import export as exporting
+
+    done = exporting.export(results, out, event or ())
+    for failure in done.failures:
+        print(f"failed: {failure}", file=sys.stderr)
+    print(f"Events exported to {out}: {len(done.records)}.")
+    raise Exit(bool(done.failures))
 
 
 @app.command()

@@ -1,9 +1,10 @@
 """Progress and results in the terminal."""
 
+import os
 import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 from tectum.media.inputs import Input
 from tectum.report.charts import timecode
 from tectum.runner.batch import Watcher
-from tectum.runner.folder import Record
+from tectum.runner.record import Record
 from tectum.values.temporal import in_one_line
 
 
@@ -40,9 +41,12 @@ class _Bar(Watcher):
         self._finished += 1
         self.advance(item, 1)
         if record.status != "ok":
-            print(f"{record.traceback}{record.status}: {record.message}", file=sys.stderr)
+            self.fail(record)
         for caveat in record.caveats:
             print(f"warning: {Path(record.path).name}: {caveat}", file=sys.stderr)
+
+    def fail(self, record: Record) -> None:
+        print(f"{record.traceback}{record.status}: {record.message}", file=sys.stderr)
 
 
 @contextmanager
@@ -87,16 +91,50 @@ def print_profile(records: Sequence[Record]) -> None:
     print_table([("node", "first call, s", "later calls, s", "ms a frame"), *rows])
 
 
+def print_cameras(records: Sequence[Record]) -> None:
+    """Which of the inputs were taken to be one camera."""
+    cameras: dict[str, list[Record]] = {}
+    for record in (record for record in records if record.camera and record.status != "failed"):
+        cameras.setdefault(record.camera, []).append(record)
+    if not cameras:
+        return
+    print(f"Cameras: {len(cameras)}. To say otherwise, give --camera NAME or --apart.")
+    print_table([(f"  {name}", *_extent(files)) for name, files in sorted(cameras.items())])
+
+
+def _extent(files: Sequence[Record]) -> tuple[str, str, str]:
+    """How many files there are, where, and from when to when."""
+    paths = [record.path for record in files]
+    place = paths[0] if len(paths) == 1 else _shared_folder(paths)
+    moments = [m for r in files for m in (r.moment(r.since), r.moment(r.end)) if m]
+    span = f"{min(moments):%Y-%m-%d %H:%M} to {max(moments):%Y-%m-%d %H:%M%z}" if moments else ""
+    return f"{len(files)} file{'s' * (len(files) > 1)}", place, span
+
+
+def _shared_folder(paths: Sequence[str]) -> str:
+    with suppress(ValueError):  # some are absolute, and some are not
+        return f"in {os.path.commonpath(paths) or '.'}"
+    return ""
+
+
 def print_outcome(records: Sequence[Record], report: Path) -> None:
     counts = Counter(record.status for record in records)
     parts = [f"{count} {status}" for status, count in counts.most_common()]
-    if resumed := sum(record.resumed for record in records):
+    if resumed := sum(record.resumed and not record.copy_of for record in records):
         parts.append(f"{resumed} kept from an earlier run")
+    if copies := sum(bool(record.copy_of) for record in records):
+        parts.append(f"{copies} the same as another")
     if dropped := sum(record.dropped for record in records):
         parts.append(f"{dropped} frames dropped to keep up")
     events = [(event, record) for record in records for event in record.events]
     totals = {"Events": len(events), "Visits": sum(record.visits for record in records)}
     print(f"Inputs: {', '.join(parts)}.", *(f"{noun}: {n}." for noun, n in totals.items() if n))
     best = sorted(events, key=lambda pair: -pair[0]["score"])[:5]
-    print_table([(f"  {r.name}", timecode(e["start"]), in_one_line(e["reasons"])) for e, r in best])
+    print_table([(*_where(r, e["start"]), in_one_line(e["reasons"])) for e, r in best])
     print(f"Report: {report}")
+
+
+def _where(record: Record, time: float) -> tuple[str, str]:
+    if record.started:
+        return f"  {record.camera}", record.wall_clock(time)
+    return f"  {record.name}", timecode(time)

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from tectum.comparison.variants import Variant
 from tectum.media.footage import Frame
-from tectum.report.digest import Peaks
 from tectum.values.arrays import Image, ImageOptions, Map, Size, resize, to_unit_range
+from tectum.values.peaks import Peaks
 
 SIDE = 200
 EVERY = 10  # frames

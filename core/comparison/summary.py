@@ -14,10 +14,12 @@ from tectum.comparison.statistics import Standing, standings
 from tectum.comparison.trial import Result
 from tectum.comparison.variants import Variant
 from tectum.media.files import write_csv
+from tectum.media.ledger import REPORT_FOLDER
 from tectum.media.writers import write_picture
 from tectum.report.charts import Chart
 from tectum.report.page import render_page
-from tectum.runner.folder import REPORT_FOLDER, OutputFolder, Record
+from tectum.runner.folder import OutputFolder
+from tectum.runner.record import Record
 from tectum.values.painting import heat
 from tectum.values.scores import ROC_GRID, Score
 

@@ -16,9 +16,9 @@ from tectum.comparison.scoring import Marking, Scorer, Scores
 from tectum.comparison.variants import Variant
 from tectum.errors import InputError, UsageError
 from tectum.graph.flat import FlatGraph
-from tectum.runner.folder import Record
 from tectum.runner.job import complete, failed
 from tectum.runner.playback import Playback, Progress
+from tectum.runner.record import Record
 from tectum.runner.scene import Scene
 from tectum.runner.session import Moment, Session
 from tectum.runner.source import Task

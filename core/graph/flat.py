@@ -82,7 +82,7 @@ class FlatGraph:
 
     def observing(self) -> set[str]:
         """The nodes that give the kept wires, and all that feed those."""
-        return self._reach({wire.node for wire in self.keep.values()}, downstream=False)
+        return self.reach({wire.node for wire in self.keep.values()}, downstream=False)
 
     def judging(self) -> set[str]:
         """The nodes downstream of the kept wires."""
@@ -92,7 +92,7 @@ class FlatGraph:
             for node in self.nodes.values()
             if any((wire.node, wire.output) in kept for wire in node.wires.values())
         }
-        return self._reach(takers, downstream=True) - self.observing()
+        return self.reach(takers, downstream=True) - self.observing()
 
     def to_data(self) -> dict[str, Any]:
         """The contents of a graph file that stands alone and gives the same results."""
@@ -115,7 +115,7 @@ class FlatGraph:
             data["keep"] = {saved_name(name): self._named(wire) for name, wire in self.keep.items()}
         return dict(to_jsonable_python(data, fallback=str))
 
-    def _reach(self, paths: set[str], *, downstream: bool) -> set[str]:
+    def reach(self, paths: set[str], *, downstream: bool) -> set[str]:
         """These nodes, and all that lie on one side of them. Feedback counts as a wire."""
         if not paths:
             return set()

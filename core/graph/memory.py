@@ -1,5 +1,6 @@
 """What a stateful node has learned."""
 
+import hashlib
 from dataclasses import dataclass
 from typing import Any
 
@@ -39,6 +40,13 @@ class Memory(dict[str, NDArray[Any]]):
         copy = Memory({n: v if _is_read_only(v) else np.array(v) for n, v in self.items()})
         copy.frozen = frozen
         return copy
+
+    def checksum(self) -> str:
+        digest = hashlib.sha256(bytes([self.frozen]))
+        for name, array in sorted(self.items()):
+            digest.update(f"{name} {array.dtype} {array.shape}".encode())
+            digest.update(np.asarray(array).tobytes())
+        return digest.hexdigest()
 
     def in_hindsight(self) -> "Memory":
         copy = self.clone(frozen=True)

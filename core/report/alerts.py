@@ -13,7 +13,6 @@ from tectum.media.writers import write_list
 from tectum.report.clips import CLIP_SIZE, PADDING, clip_frames, write_clip
 from tectum.report.digest import Digest
 from tectum.report.film import film_size
-from tectum.runner.folder import REPORT_FOLDER
 from tectum.runner.following import LIVE, Playing
 from tectum.runner.session import Moment
 from tectum.values.arrays import Size, resize
@@ -60,7 +59,6 @@ class Alerts:
         record = self._record
         for name, event, frames in items:
             data = self._digest.describe(event)
-            data["clip"] = f"{REPORT_FOLDER}/{record.name}/clip-{len(record.events)}.mp4"
             # Of an event that is longer than what is kept, the clip shows the end.
             shown = data if event.peak - PADDING >= frames[0].time else data | {"peak": event.end}
             write_clip(self._root / data["clip"], self._footage, shown, clip_frames(frames, shown))

@@ -27,6 +27,8 @@ class Chart:
     #: Draw each series' points as labelled dots, not as a line.
     dots: bool = False
     x_most: float = 0
+    #: Values of x with their labels, in place of round ones.
+    ticks: Sequence[tuple[float, str]] = ()
 
     def __post_init__(self) -> None:
         every = np.array([point for line in self.lines.values() for point in line] or [(0, 0)])
@@ -47,6 +49,8 @@ class Chart:
         return " ".join(f"{self.x(x)},{self.y(y)}" for x, y in points)
 
     def x_ticks(self) -> list[tuple[float, str]]:
+        if self.ticks:
+            return [(self.x(value), label) for value, label in self.ticks]
         if self.x_label != "time":
             return [(self.x(value), f"{value:g}") for value in _round_values(0, self.x_most)]
         step = next((s for s in CLOCK_STEPS if s * 10 >= self.x_most), math.ceil(self.x_most / 10))

@@ -1,6 +1,5 @@
 """Gathers what the report shows of one input while it plays, in bounded memory."""
 
-import math
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
@@ -12,35 +11,15 @@ from tectum.media.footage import Frame
 from tectum.media.pipes import Behind
 from tectum.media.writers import write_picture
 from tectum.report.film import FILM_RATE, FILM_SECONDS, Painter, is_drawable, write_film
-from tectum.runner.folder import REPORT_FOLDER
+from tectum.runner.findings import describe_event
 from tectum.runner.following import EXTRA, Playing
 from tectum.runner.session import Moment
 from tectum.values.arrays import Image, ImageOptions, resize, to_rgb, to_unit_range
 from tectum.values.painting import heat
+from tectum.values.peaks import Peaks
 from tectum.values.temporal import Curve, Event
 
 TILE_SIZE = 160  # the longest side
-POINTS = 1500
-
-
-class Peaks:
-    """A series as the highest value in each span of time. Spans double as it grows."""
-
-    def __init__(self, span: float) -> None:
-        self.span = span
-        self.highest: dict[int, float] = {}
-
-    def add(self, time: float, value: float) -> None:
-        place = int(time / self.span + 1e-6)
-        if math.isfinite(value) and value > self.highest.get(place, -math.inf):
-            self.highest[place] = value
-            if len(self.highest) > POINTS:
-                points, self.highest, self.span = self.points(), {}, 2 * self.span
-                for point in points:
-                    self.add(*point)
-
-    def points(self) -> list[tuple[float, float]]:
-        return [(round(place * self.span, 6), float(v)) for place, v in self.highest.items()]
 
 
 class Digest:
@@ -49,7 +28,7 @@ class Digest:
         self._session = playing.session
         self._footage = playing.footage
         self._record = playing.record
-        self._folder = f"{REPORT_FOLDER}/{playing.record.name}"
+        self._folder = playing.record.folder
         self._first: Frame | None = None
         self._peaks: dict[str, Peaks] = {}
         self._events: list[Event] = []
@@ -127,16 +106,7 @@ class Digest:
             self._record.page["film"] = {"src": f"{self._folder}/{path.name}", "caption": caption}
 
     def describe(self, event: Event) -> dict[str, Any]:
-        """An event as the page needs it. Its thumbnail is written."""
-        data = event.in_pixels(*self._footage.size).to_data() | {"usual": event.usual}
-        data["wants_clip"] = event.clip
-        path = event.path[:: 1 + len(event.path) // 100] or ((event.peak, event.box),)
-        data["path"] = [[round(float(v), 3) for v in (time, *box)] for time, box in path]
-        if event.thumbnail:
-            file = self._file(".jpg")
-            file.write_bytes(event.thumbnail)
-            data["thumbnail"] = f"{self._folder}/{file.name}"
-        return data
+        return describe_event(event, self._record, self._footage.size, self._playing.folder)
 
     def _tiles(self, maps: Mapping[str, Any], picture: Image) -> list[dict[str, str]]:
         shape = ImageOptions(size=TILE_SIZE).fit((picture.shape[1], picture.shape[0]))[::-1]

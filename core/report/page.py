@@ -1,46 +1,34 @@
-"""Writes `report.html`, `events.csv` and `activity.csv` from a run's records."""
+"""Writes `report.html`: what this run did, and all that the catalogue holds."""
 
-from contextlib import suppress
-from dataclasses import dataclass
-from itertools import islice, starmap
-from pathlib import Path
+import os
+from collections.abc import Sequence
+from functools import partial
+from itertools import islice
 from typing import Any
+from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader
 
-from tectum.errors import InputError
 from tectum.graph.flat import FlatGraph
-from tectum.media.files import write_csv
-from tectum.media.inputs import Input
-from tectum.report import activity
+from tectum.history.catalogue import Catalogue
+from tectum.history.filing import output_kinds
 from tectum.report.charts import Chart, timecode
-from tectum.report.clips import cut_clip, write_digest
-from tectum.report.digest import Peaks
-from tectum.runner.folder import REPORT_FOLDER, OutputFolder, Record
-from tectum.values.temporal import in_one_line
+from tectum.report.highlights import add_clip, has_clip, join_clips
+from tectum.report.tables import write_tables
+from tectum.report.timelines import timelines
+from tectum.runner.findings import poster_of
+from tectum.runner.folder import OutputFolder
+from tectum.runner.record import Record
 
 MOST_EVENTS = 10_000  # on the page; events.csv has them all
 MOST_VISITS = 3000  # on the page; activity.csv has them all
-COLUMNS = "rank,input,start,end,timecode,wall_clock,score,x0,y0,x1,y1,reasons"
-
-
-@dataclass
-class Entry:
-    """An event, placed among all the inputs."""
-
-    item: Input
-    record: Record
-    event: dict[str, Any]
-    offset: float  # of its input on the joint timeline
-
-    @property
-    def wall_clock(self) -> str:
-        return self.record.wall_clock(self.event["start"])
+PARTS_OF_A_SECTION = ("film", "figures", "groups", "tables", "curves")
 
 
 def render_page(folder: OutputFolder, template: str, **context: Any) -> None:
     pages = Environment(loader=PackageLoader("tectum.report"), autoescape=True, trim_blocks=True)
-    pages.filters["timecode"], pages.globals["Chart"] = timecode, Chart
+    pages.filters |= {"timecode": timecode, "url": _url, "poster": poster_of}
+    pages.globals["Chart"] = Chart
     with folder.summary("report.html") as draft:
         text = pages.get_template(template).render(context)
         draft.write_text(text, encoding="utf-8", errors="replace")
@@ -49,90 +37,61 @@ def render_page(folder: OutputFolder, template: str, **context: Any) -> None:
 def write_report(
     folder: OutputFolder,
     graph: FlatGraph,
-    inputs: list[tuple[Input, Record]],
-    fps: float | None,
-    clips: int,
-    digest: bool,
-) -> None:
-    records = [record for _, record in inputs]
-    entries, starts, length = [], [], 0.0
-    for item, record in inputs:
-        starts.append(length)
-        entries += [Entry(item, record, event, length) for event in record.events]
-        length += record.seconds
-    entries.sort(key=lambda entry: -entry.event["score"])
-    kinds = {graph.kind(wire).name for wire in graph.outputs.values()}
-    has_events = "Events" in kinds
-    has_visits = "Visits" in kinds
-    if has_visits:
-        rows = starmap(activity.visit_row, activity.logged_visits(folder.root, records))
-        with folder.summary("activity.csv") as draft:
-            write_csv(draft, activity.COLUMNS.split(","), rows)
-    if has_events:
-        with folder.summary("events.csv") as draft:
-            write_csv(draft, COLUMNS.split(","), map(_row, range(1, len(entries) + 1), entries))
-    for entry in (entry for entry in entries[:clips] if entry.event["wants_clip"] or digest):
-        _add_clip(folder.root, fps, entry)
-    cut = sorted(
-        (e for e in entries[:clips] if "clip" in e.event), key=lambda e: e.offset + e.event["start"]
-    )
-    if digest and cut:
-        captions = (
-            f"{e.record.name} {timecode(e.event['start'])} {' '.join(e.event['reasons'][:1])}"
-            for e in cut
-        )
-        with folder.summary("digest.mp4") as draft:
-            write_digest(
-                draft,
-                [(folder.root / e.event["clip"], c) for e, c in zip(cut, captions, strict=True)],
-            )
+    records: Sequence[Record],
+    catalogue: Catalogue | None = None,
+    clips: int = 0,
+    digest: bool = False,
+) -> bool:
+    """`records` are this run's. Gives whether there were clips to join into a digest."""
+    files = list(records)
+    history: dict[str, Any] = {}
+    if catalogue:
+        entries = sorted(catalogue.entries.values(), key=lambda entry: entry.order)
+        listed = {entry.record.name for entry in entries}
+        files = [entry.record for entry in entries]
+        files += [r for r in records if r.name not in listed and not r.copy_of]
+        history = _write_history(folder, catalogue, output_kinds(graph), clips, digest)
     render_page(
         folder,
         "run.html.jinja",
         graph=graph,
-        digest=digest and bool(cut),
         records=records,
-        starts=starts,
-        length=length,
-        timelines=_timelines(records, starts, length),
-        has_events=has_events,
-        entries=entries[:MOST_EVENTS],
-        event_count=len(entries),
-        has_visits=has_visits,
-        visits=list(islice(activity.logged_visits(folder.root, records), MOST_VISITS)),
-        visit_count=sum(record.visits for record in records),
+        files=files,
+        length=sum(record.seconds for record in files),
+        timelines=timelines(files),
+        shown=[r for r in records if any(map(r.page.get, PARTS_OF_A_SECTION)) and not r.copy_of],
+        **history,
     )
+    return bool(history.get("digest"))
 
 
-def _row(rank: int, entry: Entry) -> list[Any]:
-    event = entry.event
-    when = [event["start"], event["end"], timecode(event["start"]), entry.wall_clock]
-    return [
-        rank,
-        entry.record.path,
-        *when,
-        event["score"],
-        *event["box"],
-        in_one_line(event["reasons"]),
-    ]
+def _write_history(
+    folder: OutputFolder, catalogue: Catalogue, kinds: set[str], clips: int, digest: bool
+) -> dict[str, Any]:
+    """Writes the tables and the clips. Gives what the page shows of them."""
+    counts = catalogue.event_counts()
+    tables = write_tables(folder, catalogue, kinds)
+    events = list(islice(catalogue.events(), max(clips, MOST_EVENTS)))
+    for found in events[:clips]:
+        if found.event["wants_clip"] or digest:
+            add_clip(folder, catalogue, found)
+    joined = [found for found in events[:clips] if digest and has_clip(folder, found)]
+    if joined:
+        join_clips(folder, joined)
+    return {
+        "cameras": len(catalogue.cameras),
+        "has_events": "Events" in tables,
+        "events": events[:MOST_EVENTS],
+        "event_count": sum(counts.values()),
+        "event_counts": {catalogue.entries[n].record.name: count for n, count in counts.items()},
+        "has_clip": partial(has_clip, folder),
+        "digest": bool(joined),
+        "has_visits": "Visits" in tables,
+        "visits": list(catalogue.visits(last=MOST_VISITS)),
+        "visit_count": catalogue.count("visits"),
+    }
 
 
-def _add_clip(root: Path, fps: float | None, entry: Entry) -> None:
-    if "clip" in entry.event or entry.item.is_picture:
-        return
-    name = f"{REPORT_FOLDER}/{entry.record.name}/clip-{entry.record.events.index(entry.event)}.mp4"
-    # The input may be gone by now; its thumbnail still stands.
-    with suppress(InputError, FileNotFoundError):
-        cut_clip([(entry.item, 0.0)], fps, entry.event, root / name)
-        entry.event["clip"] = name
-
-
-def _timelines(records: list[Record], starts: list[float], length: float) -> list[Chart]:
-    """Each per-frame number, over all the inputs laid end to end."""
-    joined: dict[str, Peaks] = {}
-    for record, start in zip(records, starts, strict=True):
-        for name, points in record.page.get("series", {}).items():
-            peaks = joined.setdefault(name, Peaks(0.01))
-            for time, value in points:
-                peaks.add(start + time, value)
-    return [Chart({n: peaks.points()}, y_label=n, x_most=length) for n, peaks in joined.items()]
+def _url(path: str) -> str:
+    """A file's name need not be UTF-8."""
+    return quote(os.fsencode(path))

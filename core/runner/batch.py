@@ -7,18 +7,19 @@ import warnings
 from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from tectum.errors import InputError
 from tectum.graph.nodes import Rhythm
 from tectum.media.inputs import Input
-from tectum.runner.folder import OutputFolder, Record
+from tectum.runner.folder import OutputFolder
 from tectum.runner.job import Done, Job, failed
 from tectum.runner.provenance import recipe, versions
+from tectum.runner.record import Record
 from tectum.runner.scene import checksum
 from tectum.runner.source import Task
 from tectum.runner.streams import watch
-from tectum.runner.workers import spread
+from tectum.runner.workers import HasInput, spread
 
 #: Saving the memory between inputs may take this share of the time, so tiny inputs stay quick.
 SAVING_SHARE = 0.1
@@ -33,9 +34,24 @@ class Watcher:
 
     def finish(self, item: Input, record: Record) -> None: ...
 
+    def fail(self, record: Record) -> None:
+        """An input, or a whole camera, has failed after it was observed."""
+
     def alert(self, event: dict[str, Any]) -> None:
         """An event of a live input has closed. By default it goes to standard output, as JSON."""
         print(json.dumps(event), flush=True)
+
+
+class Results(Protocol):
+    """Where finished inputs are noted. `recipe` stands for all that their results depend on."""
+
+    def finished(self, task: Task, recipe: str) -> Record | None:
+        """The record of an earlier run that did this very work, if its files are still whole."""
+
+    def commit(self, task: Task, done: Done, recipe: str) -> None: ...
+
+    def retract(self, task: Task) -> None:
+        """The input has failed."""
 
 
 def write_manifest(folder: OutputFolder, head: dict[str, Any], records: list[Record]) -> None:
@@ -44,14 +60,18 @@ def write_manifest(folder: OutputFolder, head: dict[str, Any], records: list[Rec
         draft.write_text(json.dumps(manifest, indent=1) + "\n")
 
 
-def crashed(task: Task) -> Record:
+def crashed(task: HasInput) -> Record:
     error = InputError("its worker process died: a node crashed, or memory ran out")
     return failed(Record(str(task.input), task.input.name), error)
 
 
 class Batch:
-    def __init__(self, job: Job, folder: OutputFolder, watcher: Watcher) -> None:
-        self.job, self.folder, self.watcher, self.scene = job, folder, watcher, job.scene
+    def __init__(self, job: Job, folder: OutputFolder, results: Results, watcher: Watcher) -> None:
+        self.job = job
+        self.folder = folder
+        self.results = results
+        self.watcher = watcher
+        self.scene = job.scene
         self.learning = self.scene is not None and not self.scene.frozen
         #: An end-of-run value is made of all the inputs, so none can be skipped or sent away.
         self.gathering = any(
@@ -66,14 +86,18 @@ class Batch:
     def work(self, tasks: list[Task], workers: int | None, cluster: str | None) -> list[Record]:
         self.watcher.start([task.input for task in tasks])
         records: dict[str, Record] = {}
+        if self.scene and self.job.session.video_graph:
+            tasks = [task.with_content() for task in tasks]
         keys = {task.input.name: task.key(self.job.graph) for task in tasks}
         todo = []
         for task in tasks:
             name = task.input.name
-            known = bool(self.scene and self.scene.has_learned(keys[name]))
+            known = bool(self.scene and self.scene.has_learned(task.aliases(self.job.graph)))
             skippable = not (self.gathering or task.input.address) and (known or not self.learning)
-            if skippable and (record := self.folder.finished(name, self._mark(task, keys[name]))):
-                records[name], record.path = record, str(task.input)
+            if skippable and (record := self.results.finished(task, self._mark(task, keys[name]))):
+                record.path = str(task.input)
+                record.resumed = True
+                records[name] = record
                 self.watcher.finish(task.input, record)
             else:
                 todo.append(task._replace(known=known))
@@ -100,16 +124,19 @@ class Batch:
                 self.scene.save()
         return [records[task.input.name] for task in tasks]
 
+    def recipe_of(self, task: Task) -> str:
+        return self._mark(task, task.key(self.job.graph))
+
     def _mark(self, task: Task, key: str) -> str:
-        return checksum([self.recipe, key, task.shown])
+        return checksum([self.recipe, key, task.shown, task.input.interval])
 
     def _commit(self, task: Task, done: Done, key: str) -> None:
         """Outputs go first: an input that the memory lists always has them."""
         self.folder.retract_summaries()
         if done.stage is None:
-            self.folder.retract(task.input.name)
+            self.results.retract(task)
         else:
-            self.folder.commit(done.record, done.stage, self._mark(task, key))
+            self.results.commit(task, done, self._mark(task, key))
             if self.scene and self.learning:
                 self.job.session.keep(None if done.record.live else key)
                 if (start := time.monotonic()) >= self.save_after:

@@ -1,156 +1,144 @@
-"""The output folder. Files are written aside, and moved in when their input is finished."""
+"""The output folder. Files are written aside and moved in, and never over one of the user's."""
 
 import json
+import os
 import shutil
+import warnings
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, field
-from datetime import datetime, timedelta
+from functools import cached_property
+from itertools import count
 from pathlib import Path
-from typing import Any, Literal
 
 from tectum.errors import UsageError
 from tectum.media.files import atomic, exclusive
-from tectum.media.inputs import OWN_FOLDER
+from tectum.media.ledger import LEDGER, OWN_FOLDER, REPORT_FOLDER, written_files
 
-REPORT_FOLDER = "report_files"
-
-
-@dataclass
-class Record:
-    """What became of one input."""
-
-    path: str
-    name: str
-    status: Literal["ok", "partial", "failed"] = "failed"
-    frames: int = 0
-    width: int = 0
-    height: int = 0
-    seconds: float = 0.0
-    message: str = ""
-    #: The time of day of the first frame, in ISO form, if the file states it.
-    started: str | None = None
-    live: bool = False
-    #: Frames of a live input that were skipped to catch up, and connections made anew.
-    dropped: int = 0
-    reconnections: int = 0
-    #: Its outputs, relative to the output folder.
-    files: list[str] = field(default_factory=list)
-    #: Best first, in the input's pixels.
-    events: list[dict[str, Any]] = field(default_factory=list)
-    #: How many visits it had.
-    visits: int = 0
-    #: Why its results are doubtful, in sentences.
-    caveats: list[str] = field(default_factory=list)
-    #: What the report shows of it.
-    page: dict[str, Any] = field(default_factory=dict, repr=False)
-    #: Its results are those of an earlier run with the same graph and settings.
-    resumed: bool = False
-    traceback: str = field(default="", repr=False)
-    #: Seconds by node, if profiled: all calls but the very first, and that one.
-    profile: dict[str, float] = field(default_factory=dict, repr=False)
-    startup: dict[str, float] = field(default_factory=dict, repr=False)
-
-    def wall_clock(self, time: float) -> str:
-        """The time of day at this many seconds into the input, or nothing if that is unknown."""
-        if self.started is None:
-            return ""
-        moment = datetime.fromisoformat(self.started) + timedelta(seconds=time)
-        return moment.isoformat(" ", "seconds")
-
-    def summary(self) -> dict[str, Any]:
-        keys = ("path", "name", "status", "frames", "width", "height", "seconds", "message")
-        return {key: getattr(self, key) for key in (*keys, "dropped", "reconnections", "caveats")}
+SUMMARIES = ("run.json", "report.html", "events.csv", "activity.csv", "digest.mp4")
 
 
 class OutputFolder:
     def __init__(self, root: Path) -> None:
         self.root = root
-        self.staging = root.absolute() / OWN_FOLDER / "staging"
-        self.observations = root.absolute() / OWN_FOLDER / "observations"
-        self._records = root / OWN_FOLDER / "finished"
-        self._marker = root / OWN_FOLDER / "summaries.json"
+        self.own = root.absolute() / OWN_FOLDER
+        self.staging = self.own / "staging"
+        self.observations = self.own / "observations"
+        self._marker = self.own / "summaries.json"
 
     def protect(self, files: Iterable[Path], outputs: Iterable[str]) -> None:
         """Refuse to run if a result could land on a file that the run reads."""
-        root, ours = self.root.resolve(), {*outputs, REPORT_FOLDER, OWN_FOLDER}
+        root = self.root.resolve()
+        ours = {*outputs, REPORT_FOLDER, OWN_FOLDER}
         folders = {(root / name).resolve() for name in ours}
         for file in files:
             real = file.resolve()
-            beside = real.parent == root and (real.stem in ours or real.name in _SUMMARIES)
+            beside = real.parent == root and (real.stem in ours or real.name in SUMMARIES)
             if (beside and not real.is_dir()) or real.parent in folders:
                 raise UsageError(f"{file} lies where results would be written: choose another -o.")
 
+    def check_free(self, names: Iterable[str]) -> None:
+        """Refuse to go on if one of these is a file that Tectum did not write."""
+        summaries = self._summaries()
+        for name in names:
+            ours = name in summaries if name in SUMMARIES else _claim(name) in self._written
+            if not ours and os.path.lexists(self.root / name):
+                raise UsageError(
+                    f"{self.root / name} was not written by Tectum, and would be replaced: "
+                    "move it, or choose another -o."
+                )
+
+    def claim(self, names: Iterable[str]) -> None:
+        """Note these as Tectum's own, before they are written."""
+        names = list(names)
+        self.check_free(names)
+        if fresh := set(map(_claim, names)) - self._written:
+            self._append(fresh)
+            self._written.update(fresh)
+
     @contextmanager
     def held(self) -> Iterator[None]:
-        with exclusive(self.root / OWN_FOLDER / "lock", self.root):
-            self._records.mkdir(exist_ok=True)
+        with exclusive(self.own / "lock", self.root):
             shutil.rmtree(self.staging, ignore_errors=True)  # what a killed run left
             self.staging.mkdir(exist_ok=True)
+            vars(self).pop("_written", None)  # another run may have ended since it was read
+            if not (self.own / LEDGER).exists():
+                self._append(self._written)
             try:
                 yield
             finally:
                 shutil.rmtree(self.staging, ignore_errors=True)
 
-    def retract_summaries(self) -> None:
-        """An earlier run's summaries must not pass for this one's if this one is cut short."""
-        if self._marker.is_file():
-            self._remove(json.loads(self._marker.read_text()))
-            self._marker.unlink()
+    def move_in(self, stage: Path) -> list[str]:
+        names = sorted(f.relative_to(stage).as_posix() for f in stage.rglob("*") if f.is_file())
+        self.claim(names)
+        for folder in {(self.root / name).parent for name in names}:
+            folder.mkdir(parents=True, exist_ok=True)
+        for name in names:
+            (stage / name).replace(self.root / name)
+        shutil.rmtree(stage)
+        return names
 
-    def retract(self, name: str) -> None:
-        """Nor may an earlier run's results pass for those of an input that has now failed."""
-        note = self._records / f"{name}.json"
-        with suppress(OSError, ValueError, LookupError):
-            _, sizes, fields = json.loads(note.read_text())
-            note.unlink()
-            own = zip(fields["files"], sizes, strict=True)
-            self._remove(file for file, size in own if (self.root / file).stat().st_size == size)
+    def sizes(self, names: Iterable[str]) -> dict[str, int]:
+        """Of those that are there."""
+        files = {name: self.root / name for name in names}
+        return {name: file.stat().st_size for name, file in files.items() if file.is_file()}
 
-    def _remove(self, files: Iterable[str]) -> None:
+    def remove(self, names: Iterable[str]) -> None:
         """Only files that a run noted as its own are ever removed."""
-        for file in (self.root / name for name in files):
-            if file.resolve().is_relative_to(self.root.resolve()):
-                file.unlink(missing_ok=True)
-
-    def note_summaries(self, names: Iterable[str]) -> None:
-        known = json.loads(self._marker.read_text()) if self._marker.is_file() else ()
-        with atomic(self._marker) as draft:
-            draft.write_text(json.dumps(sorted({*names, *known})))
+        for name in names:
+            if _claim(name) in self._written and ".." not in Path(name).parts:
+                (self.root / name).unlink(missing_ok=True)
+                if name.startswith(f"{REPORT_FOLDER}/"):
+                    with suppress(OSError):  # it still holds others
+                        (self.root / name).parent.rmdir()
 
     @contextmanager
     def summary(self, name: str) -> Iterator[Path]:
-        self.note_summaries([name])
+        """Gives the file to write. It stands for the whole run, so the next run retracts it."""
+        self.claim([name])
         with atomic(self.root / name) as draft:
             yield draft
+            self._note_summaries({name: _crc(draft)})
 
-    def move_in(self, stage: Path) -> list[str]:
-        files = sorted(file.relative_to(stage) for file in stage.rglob("*") if file.is_file())
-        for top in {file.parts[0] for file in files if len(file.parts) > 1}:
-            (self.root / OWN_FOLDER / "folders" / top).mkdir(parents=True, exist_ok=True)
-        for file in files:
-            (self.root / file).parent.mkdir(parents=True, exist_ok=True)
-            (stage / file).replace(self.root / file)
-        shutil.rmtree(stage)
-        return [file.as_posix() for file in files]
+    def note_summaries(self, names: Iterable[str]) -> None:
+        self._note_summaries({name: _crc(self.root / name) for name in names})
 
-    def commit(self, record: Record, stage: Path, fingerprint: str) -> None:
-        note = self._records / f"{record.name}.json"
-        note.unlink(missing_ok=True)
-        record.files = self.move_in(stage)
-        sizes = [(self.root / file).stat().st_size for file in record.files]
-        with atomic(note) as draft:
-            draft.write_text(json.dumps([fingerprint, sizes, asdict(record)]))
+    def retract_summaries(self) -> None:
+        """An earlier run's summaries must not pass for this one's. An edited one is set aside."""
+        summaries = self._summaries()
+        for name, crc in summaries.items():
+            file = self.root / name
+            if crc is not None and file.is_file() and _crc(file) != crc:
+                others = (file.with_stem(f"{file.stem}.edited-{number}") for number in count(1))
+                aside = file.rename(next(other for other in others if not other.exists()))
+                warnings.warn(f"{file} was edited, and is kept as {aside.name}", stacklevel=1)
+        self.remove(summaries)
+        self._marker.unlink(missing_ok=True)
 
-    def finished(self, name: str, fingerprint: str) -> Record | None:
-        """The record of an earlier run that did this very work, if its files are still whole."""
-        try:
-            stored, sizes, fields = json.loads((self._records / f"{name}.json").read_text())
-            record = Record(**fields | {"resumed": True, "profile": {}, "startup": {}})
-            whole = sizes == [(self.root / file).stat().st_size for file in record.files]
-        except (OSError, ValueError, TypeError):
-            return None
-        return record if whole and stored == fingerprint else None
+    @cached_property
+    def _written(self) -> set[str]:
+        return set(map(_claim, written_files(self.root)))
+
+    def _append(self, names: Iterable[str]) -> None:
+        with (self.own / LEDGER).open("a") as ledger:
+            ledger.write("".join(f"\n{json.dumps(name)}" for name in sorted(names)))
+
+    def _summaries(self) -> dict[str, int | None]:
+        """The CRC-32 of each. Release 0.1.0 noted only their names."""
+        noted = json.loads(self._marker.read_text()) if self._marker.is_file() else {}
+        return noted if isinstance(noted, dict) else dict.fromkeys(noted)
+
+    def _note_summaries(self, crcs: dict[str, int]) -> None:
+        noted = self._summaries() | crcs
+        with atomic(self._marker) as draft:
+            draft.write_text(json.dumps(noted))
 
 
-_SUMMARIES = ("run.json", "report.html", "events.csv", "activity.csv", "digest.mp4")
+def _claim(name: str) -> str:
+    """An input's folder among the report's files is claimed as a whole."""
+    return "/".join(name.split("/")[:2]) if name.startswith(f"{REPORT_FOLDER}/") else name
+
+
+def _crc(file: Path) -> int:
+    return zlib.crc32(file.read_bytes())

@@ -11,7 +11,7 @@ from tectum.graph.flat import Wire
 from tectum.graph.nodes import Rhythm
 from tectum.graph.wiring import dependencies
 from tectum.media.footage import Footage
-from tectum.runner.folder import Record
+from tectum.runner.record import Record
 from tectum.runner.session import Moment, Session
 from tectum.values.arrays import Image
 from tectum.values.temporal import OCCURRENCES

@@ -1,13 +1,10 @@
 """The kept wires of one graph on one input: found in the store, or written as they are made."""
 
-import hashlib
 import tempfile
 from collections.abc import Generator, Iterable, Mapping, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import IO, Any
-
-import numpy as np
+from typing import IO, Any, NamedTuple
 
 from tectum.graph.flat import FlatGraph, Wire
 from tectum.graph.memory import Memory
@@ -23,6 +20,23 @@ from tectum.store.encoding import Codec
 from tectum.store.folder import Store
 from tectum.store.observations import Column, Observations, ObservationWriter
 from tectum.values.temporal import Clock
+
+
+class Stretch(NamedTuple):
+    """The stored observations of one stretch of a file's time."""
+
+    #: Within the store.
+    file: str
+    #: By the name of each kept wire: its fingerprint, and the layout of its type.
+    columns: Mapping[str, Sequence[str]]
+    start: float = 0.0
+    end: float | None = None
+
+
+def layout_of(tap: Tap) -> str:
+    """Stored values can be read for as long as the fields of their classes stay the same."""
+    classes = Codec(tap.kind.annotation).classes
+    return checksum([tap.kind.name, [(cls.__name__, names) for cls, names in classes.items()]])
 
 
 def check_keepable(graph: FlatGraph) -> None:
@@ -56,10 +70,14 @@ class Keeper:
         self._stack = stack
         self._writer: ObservationWriter | None = None
         self._draft: Path | None = None
+        #: Of the stored values, if they are in the store.
+        self._path: Path | None = None
         #: The stored values, once there are any.
         self.stored: Observations | None = None
         #: The wires whose values are stored, in the order of the columns.
-        self.taps = [] if source.footage.live else _kept_wires_in_use(session.plan, passes)
+        self.taps = [] if source.footage.live else kept_wires_in_use(session.plan, passes)
+        if session.observes:
+            self.taps = list(session.plan.kept)
         self._store = store if self.taps and store and source.content else None
         if len(passes) == 1 and self._store is None:
             self.taps = []  # nothing would ever read them
@@ -99,8 +117,24 @@ class Keeper:
             footage.seconds = self.stored.header.seconds
             footage.problem = self.stored.header.problem
 
+    def stretch(self) -> Stretch:
+        """Where the values are, once they are stored."""
+        assert self._store is not None and self._path is not None
+        session = self._session
+        fingerprints = {
+            t.slot: c.fingerprint for t, c in zip(self.taps, self._columns, strict=True)
+        }
+        taps = {name: session.plan.tap(wire) for name, wire in session.graph.keep.items()}
+        columns = {
+            name: (fingerprints[tap.slot], layout_of(tap))
+            for name, tap in taps.items()
+            if tap.slot in fingerprints
+        }
+        return Stretch(self._path.relative_to(self._store.root).as_posix(), columns)
+
     def _look_up(self, store: Store) -> None:
-        self.stored = store.find(self._source.content, self._columns, self._stack)
+        if found := store.find(self._source.content, self._columns, self._stack):
+            self._path, self.stored = found
         if self.stored and store.timed:  # a comparison gives the cost of a run from nothing
             costs = self.stored.header.costs or {}
             for path, fingerprint in self._fingerprints.items():
@@ -119,20 +153,20 @@ class Keeper:
         if store and store.timed:
             seconds = self._session.stopwatch.seconds
             costs = {fingerprint: seconds[p] for p, fingerprint in self._fingerprints.items()}
-        writer.finish(footage, source.content if store else "", costs)
-        if store and self._draft and not source.has_changed():
+        # What was read of a file that is being recorded is more than its hash stands for.
+        changed = source.has_changed()
+        writer.finish(footage, source.content if store and not changed else "", costs)
+        if store and self._draft and (self._session.observes or not changed):
             self._file.close()
-            path = store.add(self._draft, source.content, self._columns)
-            self._file = self._stack.enter_context(path.open("rb"))
+            self._path = store.add(self._draft, source.content, self._columns)
+            self._file = self._stack.enter_context(self._path.open("rb"))
         self.stored = Observations(self._file, self._columns)
 
     def _column(self, tap: Tap) -> Column:
         path = tap.step.node.path
         output = list(tap.step.method.outputs)[tap.slot - tap.step.outputs.start]
         # The classes may come from another package than the node's, whose code alone is stamped.
-        classes = Codec(tap.kind.annotation).classes
-        layout = [(cls.__name__, names) for cls, names in classes.items()]
-        fingerprint = checksum([self._fingerprints.get(path, path), output, layout])
+        fingerprint = checksum([self._fingerprints.get(path, path), output, layout_of(tap)])
         return Column(f"{path}.{output}", fingerprint, tap.kind.annotation)
 
     def _fingerprint_nodes(self, memories: Mapping[str, Memory]) -> dict[str, str]:
@@ -147,34 +181,34 @@ class Keeper:
         for step in steps:
             known = (path for path in step.paths if path in self._store.recipes)
             memory = memories.get(step.node.path, Memory())
-            recipes[step.node.path] = [self._store.recipes[next(known)], _memory_hash(memory)]
+            recipes[step.node.path] = [self._store.recipes[next(known)], memory.checksum()]
         for feed in feeds:
             taught = feed.kind.name == "Truth" and task and task.truth and task.truth.stamp()
             recipes[feed.name] += [sizes.get(feed.slot), taught]
-        shared = [session.timing, footage.rate, footage.still]
+        shared = [session.timing, footage.rate, footage.still, self._source.since]
         return {
             step.node.path: checksum([shared, _ancestry(session.plan, step, recipes)])
             for step in steps
         }
 
 
-def _needed(plan: Plan, current: Pass, given: Iterable[Tap]) -> list[Step]:
+def steps_of(plan: Plan, current: Pass, given: Iterable[Tap]) -> list[Step]:
     slots = {tap.slot for tap in given}
     roots = [tap.step for tap in current.wanted.values() if tap.slot not in slots]
     return plan.needed(roots + current.roots(), given=slots)
 
 
-def _kept_wires_in_use(plan: Plan, passes: Sequence[Pass]) -> list[Tap]:
+def kept_wires_in_use(plan: Plan, passes: Sequence[Pass]) -> list[Tap]:
     read: set[int] = set()
     for current in passes if plan.kept else ():
         read.update(tap.slot for tap in current.wanted.values())
-        read.update(*(step.reads() for step in _needed(plan, current, plan.kept)))
+        read.update(*(step.reads() for step in steps_of(plan, current, plan.kept)))
     return [tap for tap in plan.kept if tap.slot in read]
 
 
 def _inputs_in_use(plan: Plan, current: Pass, kept: Sequence[Tap]) -> list[Tap]:
     """What a second pass needs of an input that cannot be read again, so it is stored too."""
-    feeds = plan.feeds(_needed(plan, current, kept))
+    feeds = plan.feeds(steps_of(plan, current, kept))
     return [plan.tap(Wire(feed.name, "value")) for feed in feeds if feed.kind.name != "Clock"]
 
 
@@ -193,11 +227,3 @@ def _ancestry(plan: Plan, step: Step, recipes: Mapping[str, Any]) -> list[Any]:
             wires.append([port, numbers[source.path], wire.output, wire.previous])
         described.append([recipes[node.path], wires])
     return described
-
-
-def _memory_hash(memory: Memory) -> str:
-    digest = hashlib.sha256(bytes([memory.frozen]))
-    for name, array in sorted(memory.items()):
-        digest.update(f"{name} {array.dtype} {array.shape}".encode())
-        digest.update(np.asarray(array).tobytes())
-    return digest.hexdigest()

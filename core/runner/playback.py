@@ -3,6 +3,7 @@
 from collections import ChainMap, deque
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from itertools import repeat, tee, zip_longest
 from typing import Any, NamedTuple, Self, TypeAlias
 
@@ -12,7 +13,7 @@ from tectum.media.footage import Footage, Frame
 from tectum.media.on_demand import FramesOnDemand
 from tectum.media.pipes import ahead
 from tectum.runner.feeding import Feeding, feed_frames, with_last_marked
-from tectum.runner.keeping import Keeper
+from tectum.runner.keeping import Keeper, Stretch
 from tectum.runner.session import Moment, Pass, Session
 from tectum.runner.source import Source
 from tectum.store.folder import Store
@@ -80,6 +81,10 @@ class Playback:
         assert self._first is not None
         return self._first.render(ImageOptions(size=PAGE_SIZE).fit(self.footage.size), False)
 
+    def stretch(self) -> Stretch:
+        """Where the kept values of the last session are stored, once `play` has ended."""
+        return self._keeper.stretch()
+
     def play(
         self, *wanted: Mapping[str, Wire], frozen: bool = False, causal: bool = False
     ) -> Iterator[Moment]:
@@ -91,7 +96,7 @@ class Playback:
         learning, judging = [], []
         for session, own in zip(self._sessions, wanted, strict=True):
             passes = session.open(own, frozen=frozen, live=self.footage.live, causal=causal)
-            keeper = Keeper(session, passes, self._source, self._store, self._stack)
+            keeper = self._keeper = Keeper(session, passes, self._source, self._store, self._stack)
             learning += [_Lane(session, keeper, current) for current in passes[:-1]]
             judging.append(_Lane(session, keeper, passes[-1]))
         return self._stack.enter_context(closing(self._play(learning, judging, causal)))
@@ -142,10 +147,12 @@ class Playback:
         truths: Iterator[Truth | None] = repeat(None)
         if self._source.truths:
             truths = self._source.truths(footage)
+        since = self._source.since
+        frames = footage.frames_near(since) if since else footage.frames()
         if count == 1:  # `tee` would hold dozens of frames
-            readers = iter([(footage.frames(), truths)])
+            readers = iter([(frames, truths)])
         else:
-            readers = zip(tee(footage.frames(), count), tee(truths, count), strict=True)
+            readers = zip(tee(frames, count), tee(truths, count), strict=True)
         feedings = [
             self._decoded(lane, footage, *next(readers), alone=count == 1)
             if lane.decodes
@@ -172,11 +179,12 @@ class Playback:
         alone: bool,
     ) -> Feeding:
         feeds = lane.current.scheduler.feeds
+        timing = lane.session.timing
         feeding = feed_frames(
             footage,
             frames,
             truths,
-            timing=lane.session.timing,
+            timing=replace(timing, start=max(timing.start, self._source.since)),
             feeds=feeds,
             sizes=lane.session.working_sizes(feeds, footage),
             given=self._source.given,

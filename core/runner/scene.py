@@ -5,14 +5,15 @@ import json
 import os
 import uuid
 import warnings
-from collections.abc import Iterator, Mapping
+from base64 import b64decode, b64encode
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
-from pydantic import BaseModel, PositiveInt, ValidationError
+from pydantic import AfterValidator, BaseModel, PositiveInt, ValidationError
 
 from tectum.errors import InputError, MemoryFileError, UsageError
 from tectum.graph.flat import FlatGraph, saved_name
@@ -20,6 +21,7 @@ from tectum.graph.memory import Memory, StoredMemory
 from tectum.graph.registry import registry
 from tectum.media.archive import read_archive, write_archive
 from tectum.media.files import exclusive, stamp
+from tectum.runner.views import View
 from tectum.values.arrays import ImageOptions, Size
 
 FORMAT_VERSION = 1
@@ -32,17 +34,40 @@ class _Grid(BaseModel):
     height: int
 
 
+def _check_view(text: str) -> str:
+    View.from_bytes(b64decode(text))
+    return text
+
+
 class _Header(BaseModel):
     id: str
     nodes: dict[str, str]  # path -> type
     grids: dict[str, _Grid] = {}
     #: A working size from before an upgrade, which still gives the scene's aspect ratio.
     aspect: tuple[PositiveInt, PositiveInt] | None = None
-    learned: list[str] = []  # digests of the finished inputs
+    learned: list[str] = []  # checksums of the finished inputs
+    #: It has learned nothing but those.
+    listed: bool = False
+    #: What its camera looks at, in Base64.
+    views: list[Annotated[str, AfterValidator(_check_view)]] = []
+    #: Checksums of the state from which a catalogue last taught it, and of all that it then taught.
+    taught: tuple[str, str] | None = None
+
+
+class State(NamedTuple):
+    """What has been learned, by node path, and the keys of the inputs that taught it."""
+
+    memories: dict[str, Memory]
+    learned: set[str]
 
 
 def checksum(data: Any) -> str:
     return hashlib.sha256(json.dumps(data, default=str).encode()).hexdigest()[:32]
+
+
+def same_aspect(one: Size, other: Size, slack: float = 0.0) -> bool:
+    across, down = one[0] * other[1], one[1] * other[0]
+    return abs(across - down) <= (ASPECT_TOLERANCE + slack) * down
 
 
 class Scene:
@@ -52,7 +77,9 @@ class Scene:
         self.path, self.frozen = path, frozen
         self._types = {n.path: n.type.name for n in graph.stages() if n.type.contract.memory}
         self._memories = {node: Memory() for node in self._types}
-        self._header = _Header(id=uuid.uuid4().hex, nodes=self._stored_types())
+        self._header = _Header(id=uuid.uuid4().hex, nodes=self._stored_types(), listed=True)
+        #: Footage is taken to be of this scene, whatever it shows.
+        self.trusting = False
         self._learned: set[str] = set()
         self._grids: dict[str, _Grid] = {}
         self._stamp: list[Any] = []
@@ -68,8 +95,35 @@ class Scene:
         """Results made with a memory of the same identity need not be made again."""
         return self._stamp if self.frozen else self._header.id
 
-    def has_learned(self, key: str) -> bool:
-        return key in self._learned
+    @property
+    def listed(self) -> bool:
+        return self._header.listed
+
+    @property
+    def taught(self) -> tuple[str, str] | None:
+        return self._header.taught
+
+    def has_learned(self, keys: Iterable[str]) -> bool:
+        return not self._learned.isdisjoint(keys)
+
+    def state(self) -> State:
+        return State(self._memories, self._learned)
+
+    def restate(self, state: State, taught: tuple[str, str]) -> None:
+        self._memories, self._learned, self._header.taught = *state, taught
+        self._header.grids = self._grids
+        self._unsaved = True
+
+    def admit(self, view: View) -> None:
+        """Refuse footage that plainly shows another scene. Of any other, note what it shows."""
+        known = [View.from_bytes(b64decode(text)) for text in self._header.views]
+        if self._types and not self.trusting and view.contradicts(known):
+            raise InputError(
+                f"it shows another view than the camera in {self.path}: use a memory file for "
+                "each camera, or say with --camera NAME that this is the same one"
+            )
+        if not self.frozen and view.adds_to(known):
+            self._header.views.append(b64encode(view.to_bytes()).decode())
 
     def borrow(self, *, frozen: bool = False) -> dict[str, Memory]:
         self._grids = dict(self._header.grids)
@@ -82,6 +136,11 @@ class Scene:
         self._unsaved |= key is not None or not all(
             _same(memory, self._memories[node]) for node, memory in memories.items()
         )
+        if key is None and self._unsaved:
+            self._header.listed = False
+            self._header.taught = None
+        elif key is not None and self._header.taught:
+            self._header.taught = self._header.taught[0], ""
         learned = self._learned if key is None else self._learned | {key}
         # In one statement, so that Ctrl-C cannot part what was learned from the list of it.
         self._memories, self._learned, self._header.grids = dict(memories), learned, self._grids
@@ -97,7 +156,7 @@ class Scene:
                 f"{self.path} was learned with {name}.size={grid.size}, not {options.size}."
             )
         known = self._header.aspect or (grid.width, grid.height)
-        if abs(size[0] * known[1] / (size[1] * known[0]) - 1) > ASPECT_TOLERANCE + 1 / height:
+        if not same_aspect(size, known, slack=1 / height):
             raise InputError(
                 f"its aspect ratio ({size[0]}x{size[1]}) is not that of the scene in the memory "
                 f"({known[0]}x{known[1]}): use a memory file for each camera"
@@ -138,6 +197,7 @@ class Scene:
 
         part = Scene(FlatGraph(""))
         part.path, part._memories = path, own(self._memories)
+        part._header.listed = False
         part._unsaved = any(part._memories.values())
         part._header.nodes, part._header.grids = own(self._header.nodes), own(self._header.grids)
         part.save()
@@ -178,6 +238,7 @@ class Scene:
         header.aspect = header.aspect or max(sizes, default=None)
         header.nodes = wanted
         header.grids = {}
+        header.listed = False
         return contents
 
     def _stored_types(self) -> dict[str, str]:

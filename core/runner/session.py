@@ -52,9 +52,16 @@ class Pass(NamedTuple):
 
 class Session:
     def __init__(
-        self, graph: FlatGraph, scene: Scene | None = None, *, profile: bool = False
+        self,
+        graph: FlatGraph,
+        scene: Scene | None = None,
+        *,
+        profile: bool = False,
+        observes: bool = False,
     ) -> None:
         self.graph = graph
+        #: All the kept wires are made and stored, though no wanted value may need them.
+        self.observes = observes
         self.scene = scene
         self.plan = Plan(graph)
         self.video_graph = is_video_graph(graph)
@@ -107,6 +114,16 @@ class Session:
         """Start the nodes with no input to play, to try them or to end the run."""
         (only,) = self.open(wanted, live=True)
         only.begin()
+
+    def learning_pass(self, memories: dict[str, Memory]) -> Pass:
+        return Pass(self._learner, {}, memories)
+
+    def judging_pass(self, wanted: Mapping[str, Wire], memories: dict[str, Memory]) -> Pass:
+        """A memory that is not frozen is taken to have learned the input already."""
+        taps = {name: self.plan.tap(wire) for name, wire in wanted.items()}
+        self.results = {}
+        hindsight = [path for path, memory in memories.items() if not memory.frozen]
+        return Pass(self._judge, taps, memories, hindsight)
 
     def working_sizes(self, feeds: Sequence[Feed], footage: Footage) -> dict[int, Size]:
         """By slot, for the Image inputs among these."""

@@ -17,8 +17,15 @@ from tectum.media.addresses import redacted
 from tectum.media.inputs import Input
 from tectum.runner import ONE_THREAD
 from tectum.runner.playback import Progress
-from tectum.runner.source import Task
 
+
+class HasInput(Protocol):
+    @property
+    def input(self) -> Input: ...
+
+
+T = TypeVar("T", bound=HasInput)
+T_contra = TypeVar("T_contra", bound=HasInput, contravariant=True)
 R_co = TypeVar("R_co", covariant=True)
 R = TypeVar("R")
 
@@ -27,27 +34,31 @@ WORTH_BYTES, WORTH_INPUTS = 30_000_000, 200
 PICTURES_PER_CALL = 16
 
 
-class Work(Protocol[R_co]):
+class Work(Protocol[T_contra, R_co]):
     staging: Path
 
-    def do(self, task: Task, progress: Progress) -> R_co: ...
+    def do(self, task: T_contra, progress: Progress) -> R_co: ...
 
 
 def _default_workers(inputs: Sequence[Input]) -> int:
     if len(inputs) < WORTH_INPUTS and sum(item.bytes for item in inputs) < WORTH_BYTES:
         return 1
+    return core_count()
+
+
+def core_count() -> int:
     from loky import cpu_count
 
     return int(cpu_count())
 
 
 def spread(
-    work: Work[R],
-    tasks: Sequence[Task],
+    work: Work[T, R],
+    tasks: Sequence[T],
     progress: Callable[[Input, float], None],
     workers: int | None,
     cluster: str | None = None,
-) -> Iterator[tuple[Task, R | None]]:
+) -> Iterator[tuple[T, R | None]]:
     """Each task with its result, as they finish, or with None if it kills its process.
 
     With one worker they run here, in order.
@@ -60,7 +71,7 @@ def spread(
         yield from ((task, work.do(task, partial(progress, task.input))) for task in tasks)
         return
     packed, waiting = _pack(work), _calls(tasks, workers)
-    suspects: list[list[Task]] = []
+    suspects: list[list[T]] = []
     while waiting or suspects:
         # A crash takes the whole pool down, so what was in flight is tried again, one at a time.
         alone = not waiting
@@ -76,8 +87,8 @@ def spread(
 
 
 def _on_cluster(
-    work: Work[R], tasks: Sequence[Task], progress: Callable[[Input, float], None], address: str
-) -> Iterator[tuple[Task, R | None]]:
+    work: Work[T, R], tasks: Sequence[T], progress: Callable[[Input, float], None], address: str
+) -> Iterator[tuple[T, R | None]]:
     """Dask itself tries a call again on another worker if one dies."""
     with connect(address) as client:
         width = max(1, sum(client.nthreads().values()))
@@ -99,7 +110,7 @@ def connect(address: str) -> Any:
         raise UsageError(f"no Dask scheduler answers at {redacted(address)}.") from None
 
 
-def _calls(tasks: Sequence[Task], workers: int) -> list[list[Task]]:
+def _calls(tasks: Sequence[T], workers: int) -> list[list[T]]:
     """Pictures go in small groups; videos go alone, the largest first."""
     pictures = [task for task in tasks if task.input.is_picture]
     videos = sorted((t for t in tasks if not t.input.is_picture), key=lambda t: -t.input.bytes)
@@ -111,12 +122,12 @@ def _collect(
     pool: Executor,
     packed: bytes,
     staging: Path,
-    queue: list[list[Task]],
+    queue: list[list[T]],
     width: int,
     progress: Callable[[Input, float], None],
-) -> Iterator[tuple[list[Task], list[Any] | None]]:
+) -> Iterator[tuple[list[T], list[Any] | None]]:
     """Takes calls from the queue until it is empty or the pool breaks; a lost call gives None."""
-    running: dict[Future[list[Any]], list[Task]] = {}
+    running: dict[Future[list[Any]], list[T]] = {}
     broken = False
     while running or (queue and not broken):
         while queue and not broken and len(running) < 2 * width - 1:
@@ -148,7 +159,7 @@ def _processes(count: int) -> Iterator[Executor]:
         pool.shutdown(wait=True, kill_workers=True)
 
 
-def _pack(work: Work[Any], *, remote: bool = False) -> bytes:
+def _pack(work: Work[Any, Any], *, remote: bool = False) -> bytes:
     """Nodes from a plugin file or a notebook travel as code, since workers cannot import them."""
     import cloudpickle
 
@@ -158,7 +169,7 @@ def _pack(work: Work[Any], *, remote: bool = False) -> bytes:
     return bytes(cloudpickle.dumps(work))
 
 
-def _progress_file(staging: Path, task: Task) -> Path:
+def _progress_file(staging: Path, task: HasInput) -> Path:
     return staging / f"{task.input.name}.progress"
 
 
@@ -182,17 +193,17 @@ def _start(parent: int, level: int) -> None:
         Thread(target=leave_with_parent, daemon=True).start()
 
 
-def _unpack(packed: bytes) -> Work[Any]:
+def _unpack(packed: bytes) -> Work[Any, Any]:
     """Each thread keeps its own, since a Dask worker may run several calls at once."""
     import cloudpickle
 
     if getattr(_unpacked, "packed", None) != packed:
         _unpacked.work, _unpacked.packed = cloudpickle.loads(packed), packed
-    work: Work[Any] = _unpacked.work
+    work: Work[Any, Any] = _unpacked.work
     return work
 
 
-def _do(packed: bytes, tasks: list[Task]) -> list[Any]:
+def _do(packed: bytes, tasks: Sequence[HasInput]) -> list[Any]:
     work = _unpack(packed)
     return [work.do(task, _Reporter(_progress_file(work.staging, task))) for task in tasks]
 

@@ -1,6 +1,7 @@
 """The folder of observations: a subfolder for each input's content, a file for each recipe."""
 
 import hashlib
+import sys
 import uuid
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
@@ -12,6 +13,17 @@ from tectum.store.observations import Column, Observations
 
 #: Files of one content. More let a user go back to earlier settings, and take more disk.
 MOST_RECIPES = 4
+BLOCK_BYTES = 1 << 20
+
+
+def hash_of(path: Path, size: int = sys.maxsize) -> str:
+    """The SHA-256 of a file, or of its first `size` bytes."""
+    digest = hashlib.sha256()
+    with path.open("rb") as file:
+        while block := file.read(min(size, BLOCK_BYTES)):
+            digest.update(block)
+            size -= len(block)
+    return digest.hexdigest()
 
 
 def content_hash(item: Input) -> str:
@@ -20,10 +32,7 @@ def content_hash(item: Input) -> str:
     Every byte counts, since a recorder may fill a file of fixed size in place. Hashing is far
     quicker than decoding.
     """
-    hashes = []
-    for path in item.pictures or [item.path]:
-        with path.open("rb") as file:
-            hashes.append(hashlib.file_digest(file, "sha256").hexdigest())
+    hashes = [hash_of(path) for path in item.pictures or [item.path]]
     return hashes[0] if len(hashes) == 1 else hashlib.sha256("".join(hashes).encode()).hexdigest()
 
 
@@ -39,7 +48,7 @@ class Store:
 
     def find(
         self, content: str, columns: Sequence[Column], stack: ExitStack
-    ) -> Observations | None:
+    ) -> tuple[Path, Observations] | None:
         """A whole file with these columns, if there is one. It stays open until `stack` closes."""
         for path in self._newest_first(content):
             # Whatever is wrong with a file, the input is just observed again.
@@ -49,8 +58,14 @@ class Store:
                 if fits and found.header.content == content and found.is_whole():
                     path.touch()
                     stack.push(trial.pop_all())
-                    return found
+                    return path, found
         return None
+
+    def is_whole(self, name: str) -> bool:
+        """Whether a file of the store is there, and undamaged."""
+        with suppress(Exception), (self.root / name).open("rb") as file:
+            return Observations(file, []).is_whole()
+        return False
 
     def draft(self) -> Path:
         return self.staging / f"{uuid.uuid4().hex}.zip"

@@ -7,7 +7,7 @@ Zstandard, and has a column for each wire, so that a reader can pass over those 
 import zipfile
 from collections.abc import Generator, Iterable, Sequence
 from contextlib import suppress
-from typing import IO, Any, NamedTuple
+from typing import IO, Any, NamedTuple, TypeAlias
 
 import msgspec
 import zstandard
@@ -25,6 +25,10 @@ HEADER = "header.json"
 CHUNK_BYTES = 1_000_000
 CHUNK_FRAMES = 4096
 COMPRESSION_LEVEL = 1
+
+
+#: A frame's index, time and dt, and its values if it was analysed.
+Row: TypeAlias = tuple[int, float, float, list[Any] | None]
 
 
 class Column(NamedTuple):
@@ -146,8 +150,12 @@ class Observations:
 
     def rows(self, footage: Footage) -> Generator[tuple[Clock, list[Any] | None], None, None]:
         """What was given to `ObservationWriter.add`."""
-        codecs = [Codec(column.annotation) for column in self._columns]
         recording = Recording(started=footage.started)
+        for frame, time, dt, values in self.plain_rows():
+            yield Clock(frame, time, dt, False, footage.size, recording), values
+
+    def plain_rows(self) -> Generator[Row, None, None]:
+        codecs = [Codec(column.annotation) for column in self._columns]
         decompressor = zstandard.ZstdDecompressor()
         try:
             for number in range(self.header.chunks):
@@ -158,7 +166,6 @@ class Observations:
                     for codec, place in zip(codecs, self._places, strict=True)
                 ]
                 for frame, time, dt, analysed in chunk.clocks:
-                    values = [next(column) for column in columns] if analysed else None
-                    yield Clock(frame, time, dt, False, footage.size, recording), values
+                    yield frame, time, dt, list(map(next, columns)) if analysed else None
         except Exception as error:  # zip, zstd, msgspec and numpy each have their own errors
             raise InputError(f"its stored observations cannot be read: {error}") from error

@@ -1,6 +1,6 @@
 """Time, and what happens in it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import partial
@@ -118,6 +118,11 @@ class Visit:
                 for time, box in self.path
             ],
         }
+
+    @classmethod
+    def from_data(cls, data: Mapping[str, Any]) -> Self:
+        path = tuple((time, tuple(box)) for time, *box in data["path"])
+        return cls(data["id"], data["start"], data["end"], data["score"], path, data["label"])
 
 
 def in_one_line(reasons: Sequence[str]) -> str:

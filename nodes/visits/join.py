@@ -63,9 +63,11 @@ class Join:
         return Joined(visitors, crops or NO_CROPS, changes or NO_CHANGES, camera)
 
     def _base_for(self, box: Box) -> int:
-        """Past every id so far, with a remainder that is a hash of the recording's first box."""
+        """Past every id so far, with a remainder that is a hash of the start and the first box."""
         if self._base is None:
-            remainder = zlib.crc32(np.array(box, np.float32).tobytes()) % ID_PERIOD
+            started = self._recording and self._recording.started
+            seed = int(started.timestamp()) % 2**32 if started else 0
+            remainder = zlib.crc32(np.array(box, np.float32).tobytes(), seed) % ID_PERIOD
             self._base = self._highest + (remainder - self._highest) % ID_PERIOD
         return self._base
 

@@ -25,10 +25,11 @@ def table():
 
 
 def test_every_visit_is_listed_in_order_with_its_crop(clip):
+    files = [shutil.copy(clip, "a.mp4"), save_video("b.mp4", traffic([], 12, seed=1), 10)]
     for _ in ("run", "resumed"):
-        assert tectum.run(GRAPH, [clip, shutil.copy(clip, "b.mp4")], "out").ok
+        assert tectum.run(GRAPH, files, "out").ok
         rows = table()
-        expected = [(name, str(n + 1)) for name in ("clip", "b") for n in range(12)]
+        expected = [(name, str(n + 1)) for name in ("a", "b") for n in range(12)]
         assert [(row["camera"], row["id"]) for row in rows] == expected
     assert [float(rows[0][edge]) for edge in ("x0", "y0", "x1", "y1")] == [0, 30, 80, 120]
     assert all(Path("out", row["crop"]).is_file() for row in rows)

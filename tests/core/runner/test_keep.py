@@ -147,9 +147,9 @@ def test_the_annotated_video_is_made_from_a_replay_too(clip):
     films = []
     for gain in (1, 2):
         assert tectum.run(graph, clip, "out", {"score.gain": gain}).ok
-        films.append(Path("out/report_files/clip/annotated.mp4").read_bytes())
+        films.append(next(Path("out").rglob("annotated.mp4")).read_bytes())
     tectum.run(graph | {"keep": {}}, clip, "plain")
-    assert films == [Path("plain/report_files/clip/annotated.mp4").read_bytes()] * 2
+    assert films == [next(Path("plain").rglob("annotated.mp4")).read_bytes()] * 2
 
 
 def test_a_memory_learns_once_and_a_known_input_takes_one_pass(clip):

@@ -114,11 +114,13 @@ def test_finished_inputs_are_skipped_until_something_changes():
     assert resumed(settings={"map.gain": 2}) == [False, False]
 
 
-def test_a_report_holds_only_its_own_run(clip):
+def test_a_still_graph_reports_its_own_run_and_leaves_the_events_listed(clip):
     tectum.run("burlone-novelty", clip, "out")
     tectum.run(STILL, save_picture("a.png", spot()), "out")
     assert "clip.mp4" not in Path("out/report.html").read_text()
-    assert not Path("out/events.csv").exists() and Path("out/novelty/clip.csv").exists()
+    assert (
+        "clip.mp4" in Path("out/events.csv").read_text() and Path("out/novelty/clip.csv").exists()
+    )
 
 
 def test_a_run_never_overwrites_an_input():

@@ -1,0 +1,1 @@
+"""A recorder's folder as one history: the catalogue, its cameras, and judging them day by day."""
