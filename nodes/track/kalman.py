@@ -117,7 +117,8 @@ def _update(
     partner = np.full(len(tracks), -1)
     partner[rows] = columns
     # A track that rejoins another as soon as it has begun was a piece of that one.
-    host = merges(expected, settled & (tracks[:, AGE] > BROKEN), found, partner)
+    distinct = settled & (tracks[:, AGE] - tracks[:, UNSEEN] > BROKEN / 2)
+    host = merges(expected, distinct, found, partner)
     _correct(tracks, expected, found, partner, host, dt)
     unclaimed = np.ones(len(found), np.bool_)
     unclaimed[columns] = False
