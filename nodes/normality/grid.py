@@ -14,7 +14,8 @@ SIDE = 32  # cells along each side of the frame
 CELLS = SIDE * SIDE
 #: A visitor teaches the fold of its id, and is judged by the others, as in cross-validation.
 FOLDS = 8
-#: Motion that belongs to no visitor has one more, so that it does not matter who has which fold.
+#: Motion that belongs to no visitor has one more. In a crowd that is most of it, and it makes no
+#: event, so it is judged by all the folds.
 ALL_FOLDS = FOLDS + 1
 #: An id's remainder by this is the same in every input that has its recording.
 ID_PERIOD = 8 * FOLDS
@@ -80,7 +81,7 @@ def of_others(sums: Sums) -> Sums:
     visitors = sums[:FOLDS].sum(axis=0)
     others = np.empty_like(sums)
     others[:FOLDS] = (visitors - sums[:FOLDS]) * (FOLDS / (FOLDS - 1)) + sums[FOLDS]
-    others[FOLDS] = visitors
+    others[FOLDS] = visitors + sums[FOLDS]
     return others
 
 

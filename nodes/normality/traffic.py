@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tectum import Clock, Features, Floats, Memory, kernel
+from tectum.nodes.features.objects import EDGE
 from tectum.nodes.normality.grid import (
     ALL_FOLDS,
     CELLS,
@@ -74,7 +75,8 @@ class Traffic:
         assert rows.velocities is not None
         time = _lasting_time(clock)
         by_cell = self._count, self._place, self._heading, self._way, self._first
-        _judge(rows.ids, rows.velocities, slots, time, *by_cell, self._visits, self._scarcity, out)
+        by_fold = self._visits, self._scarcity
+        _judge(rows.ids, rows.boxes, rows.velocities, slots, time, *by_cell, *by_fold, out)
 
 
 def _lasting_time(clock: Clock) -> float:
@@ -143,6 +145,7 @@ def _note_first(
 @kernel
 def _judge(
     ids: NDArray[np.int64],
+    boxes: Floats,
     velocities: Floats,
     slots: NDArray[np.int64],
     time: float,
@@ -159,7 +162,8 @@ def _judge(
     for n in range(len(ids)):
         fold, cell = divmod(slots[n], CELLS)
         here = count[fold, cell, 0]
-        deviations[n, 0] = place[fold, cell, 0]
+        if boxes[n, 3] < 1 - EDGE:  # else its feet are out of view, and so is its place
+            deviations[n, 0] = place[fold, cell, 0]
         usual[n, 0] = here
         evidence[n, 0] = visits[fold]
         if velocities[n].any():

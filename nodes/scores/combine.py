@@ -39,7 +39,7 @@ RULES = {
     "objects.size": _Rule(0.0, 0.5, 0.6, slack=1.2),
     "objects.red": _Rule(0.3, 0.3, 0.6, slack=2.5),
     "objects.blue": _Rule(0.3, 0.3, 0.6, slack=2.5),
-    "objects.place": _Rule(0.0, 0.19, 1.2, slack=4.0),
+    "objects.place": _Rule(0.0, 0.25, 0.6, slack=3.0, most=1.2),
     "objects.heading": _Rule(0.0, 0.28, 1.0, slack=2.0),
     "objects.first": _Rule(0.0, 1.2, 0.6, slack=2.0),
     "objects.scarcity": _Rule(0.0, 1.0, 0.0),

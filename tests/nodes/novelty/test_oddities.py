@@ -88,3 +88,8 @@ def test_the_steps_of_arrays_do_not_depend_on_later_frames():
     early = scan(street(passes, 15)).scores
     assert early.max() > 1
     assert np.array_equal(early, scan(street(passes, 30)).scores[: len(early)])
+
+
+def test_one_whose_feet_are_out_of_view_has_not_gone_to_a_new_place():
+    events = scan(street([*steady(40), walker(25, y=0.97)], 40)).events
+    assert not any("Went where" in reason for event in events for reason in event.reasons)
