@@ -85,7 +85,7 @@ class CataloguedResults:
                 self._catalogue.save_view(entry, view)
             unused = self._filing.save_findings(entry, record, visits, kinds)
             if "Events" in kinds:
-                unused |= remove_released(self._catalogue, entry)
+                unused |= remove_released(self._catalogue, entry, is_learned=task.known)
         self._filing.folder.remove(unused)
 
     def retract(self, task: Task) -> None:

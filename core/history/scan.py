@@ -14,7 +14,7 @@ from tectum.history.division import Division, Indivisible, divide
 from tectum.history.entry import Entry, Made
 from tectum.history.filing import Filing, output_kinds, warn_of_doubts
 from tectum.history.judging import CameraJob, Judged
-from tectum.history.released import remove_released, take_over
+from tectum.history.released import is_released, remove_released, take_over
 from tectum.history.results import CataloguedResults
 from tectum.history.schedule import Schedule
 from tectum.history.timeline import lay_out
@@ -144,9 +144,13 @@ class Scan:
     def _sort(self, tasks: Sequence[Task]) -> list[list[Entry]]:
         """Gives the files of each camera that has gained or lost one, or has one of these."""
         entries = self._entries(tasks)
-        # An interrupted run, or release 0.1.0, may have left files without a camera.
+        # An interrupted run may have left files without a camera.
         given = set(entries)
-        strays = [e for e in self.catalogue.entries.values() if not (e.camera or e in given)]
+        strays = [
+            e
+            for e in self.catalogue.entries.values()
+            if not (e.camera or e in given or is_released(e))
+        ]
         touched = {entry.camera for entry in entries}
         with self.catalogue.transaction():
             cameras = Cameras(self.catalogue)
@@ -251,7 +255,9 @@ class Scan:
                 self.catalogue.save(entry)
                 unused |= self._filing.save_findings(entry, record, visits, kinds)
                 if "Events" in kinds:
-                    unused |= remove_released(self.catalogue, entry)
+                    unused |= remove_released(
+                        self.catalogue, entry, is_learned=entry in schedule.known
+                    )
                 if entry in given:
                     self._records[record.name].resumed = False
         self.folder.remove(unused)

@@ -6,7 +6,7 @@ a tag. The only classes that can come back are those that the wire's declared ty
 
 import dataclasses
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
@@ -20,6 +20,7 @@ _PLAIN = frozenset({NoneType, bool, int, float, str, bytes})
 _CONTAINERS = (tuple, list, dict, Sequence, Mapping, Union, UnionType)
 _DTYPE_KINDS = "biufcmMSU"  # all but objects and records
 _NOTHING = object()
+_type_hints = cache(get_type_hints)  # each file of an archive has codecs of its own
 
 
 class Codec:
@@ -74,7 +75,7 @@ class Codec:
             self._collect(origin.__value__)
         elif not _is_leaf(origin) and origin not in self.classes:
             names = self.classes[origin] = _field_names(origin)
-            hints = get_type_hints(origin)
+            hints = _type_hints(origin)
             for name in names:
                 self._collect(hints.get(name, Any))
 

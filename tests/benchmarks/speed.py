@@ -9,7 +9,6 @@ import os
 import shutil
 import subprocess
 import sys
-import tempfile
 import time
 from itertools import islice
 from pathlib import Path
@@ -19,13 +18,14 @@ os.environ.update(OPENBLAS_NUM_THREADS="1", OPENCV_FOR_THREADS_NUM="1")
 import av
 import cv2
 import numpy as np
+from timing import WORK, row, table, wall
 
 import tectum
 from tectum.graph.plan import Plan
 from tectum.graph.scheduler import Scheduler
 from tectum.nodes.track.kalman import Kalman
 
-DATA, WORK = Path(sys.argv[1]).resolve(), Path(tempfile.mkdtemp())
+DATA = Path(sys.argv[1]).resolve()
 PETS, OSIE = DATA / "tracking/PETS09-S2L1/video.mp4", DATA / "fixations/osie"
 PEERS = ["uv", "run", "-q", "--isolated", "--no-project", "--with", "dvr-scan"]
 PEERS += ["--with", "opencv-contrib-python-headless"]
@@ -40,31 +40,6 @@ VIDEO = [
     "milanese",
 ]
 FUSIONS = ["sum", "max_normalized", "weighted", "amplified", "iterative", "venus", "relaxation"]
-
-
-def table(*header):
-    print(f"\n| {' | '.join(header)} |\n{'|---' * len(header)}|")
-
-
-def row(*cells):
-    print(
-        "|",
-        " | ".join(f"{c:.3g}" if isinstance(c, float) else str(c) for c in cells),
-        "|",
-        flush=True,
-    )
-
-
-def wall(*command):
-    """The seconds that a command takes, and the peak memory of its largest process in MB."""
-    # A small process stands between, or the peak would include this one's memory at the fork.
-    launch = (
-        "import resource, subprocess as s, sys; s.run(sys.argv[1:], check=True, stdout=s.DEVNULL)"
-    )
-    launch += "; print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-    start = time.perf_counter()
-    peak = subprocess.check_output([sys.executable, "-c", launch, *map(str, command)], cwd=WORK)
-    return time.perf_counter() - start, int(peak) // 1024
 
 
 def cli(*arguments, pin=()):

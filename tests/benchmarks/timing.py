@@ -1,0 +1,34 @@
+"""What the benchmarks share: timing a command, and printing Markdown tables."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+WORK = Path(tempfile.mkdtemp())
+
+
+def table(*header):
+    print(f"\n| {' | '.join(header)} |\n{'|---' * len(header)}|")
+
+
+def row(*cells):
+    print(
+        "|",
+        " | ".join(f"{c:.3g}" if isinstance(c, float) else str(c) for c in cells),
+        "|",
+        flush=True,
+    )
+
+
+def wall(*command):
+    """The seconds that a command takes, and the peak memory of its largest process in MB."""
+    # A small process stands between, or the peak would include this one's memory at the fork.
+    launch = (
+        "import resource, subprocess as s, sys; s.run(sys.argv[1:], check=True, stdout=s.DEVNULL)"
+    )
+    launch += "; print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    start = time.perf_counter()
+    peak = subprocess.check_output([sys.executable, "-c", launch, *map(str, command)], cwd=WORK)
+    return time.perf_counter() - start, int(peak) // 1024
