@@ -1,10 +1,11 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
 
 import tectum
-from recorder import film, rows, scan
+from recorder import film, query, rows, scan
 from scenes import Pass, save_video, traffic
 
 
@@ -22,6 +23,12 @@ def test_the_visits_of_all_cameras_are_in_order_of_time():
         film(f"f/{name}/20260314_{hour:02}0000.mp4", [Pass(1)], camera=camera)
     scan("f")
     assert [row["camera"] for row in rows("activity")] == ["a", "b", "a"]
+
+
+def test_the_manuals_query_counts_visits_by_the_hour(in_berlin):
+    manual = (Path(__file__).parents[3] / "docs/formats.md").read_text()
+    scan(film("door/20260314_030000.mp4", [Pass(1)]))
+    assert query(re.search("```sql(.*?)```", manual, re.S)[1]) == [("door", "03", 1)]
 
 
 def test_an_ambiguous_date_gets_a_message_and_no_time():
