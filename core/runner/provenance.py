@@ -4,15 +4,19 @@ import platform
 import sys
 import uuid
 from collections.abc import Iterable, Iterator
+from functools import cache
 from importlib.metadata import PackageNotFoundError, version
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from tectum.graph.flat import FlatGraph, FlatNode, GatherType, InputType
 from tectum.media.files import stamp
 from tectum.runner.scene import checksum
+from tectum.store.folder import hash_of
 
 LIBRARIES = ("tectum", "numpy", "opencv-python-headless", "av", "pillow", "numba")
+LARGEST_HASHED = 1_000_000  # bytes
 
 
 def versions() -> dict[str, str]:
@@ -51,7 +55,7 @@ def observing_recipes(graphs: Iterable[FlatGraph]) -> dict[str, str]:
     nodes = [graph.nodes[path] for graph in graphs for path in graph.observing()]
     if not nodes:
         return {}
-    code = {name: checksum(_code_stamp(name)) for name in {"tectum", *map(_package, nodes)}}
+    code = {name: _code_stamp(name) for name in {"tectum", *map(_package, nodes)}}
     shared = [versions(), code["tectum"]]
     return {
         node.path: checksum(
@@ -73,11 +77,29 @@ def _package(node: FlatNode) -> str:
     return node.type.target.__module__.partition(".")[0]
 
 
-def _code_stamp(package: str) -> Any:
+def _code_stamp(package: str) -> str:
+    """By content, so that installing the same code again, or elsewhere, outdates nothing."""
+    if package == "tectum":
+        return _own_stamp()
     file = getattr(sys.modules.get(package), "__file__", None)
     if file is None or not Path(file).is_file():
         return uuid.uuid4().hex  # a notebook's cell may have changed, and there is no telling
-    if Path(file).stem != "__init__":
-        return Path(file).read_bytes().hex()
-    files = sorted(Path(file).parent.rglob("*"))
-    return [stamp(f) for f in files if f.is_file() and "__pycache__" not in f.parts]
+    return (
+        _folder_stamp(Path(file).parent) if Path(file).stem == "__init__" else hash_of(Path(file))
+    )
+
+
+@cache
+def _own_stamp() -> str:
+    return _folder_stamp(Path(str(files("tectum"))))
+
+
+def _folder_stamp(folder: Path) -> str:
+    found = (f for f in sorted(folder.rglob("*")) if f.is_file() and "__pycache__" not in f.parts)
+    return checksum([(file.relative_to(folder), _file_stamp(file)) for file in found])
+
+
+def _file_stamp(file: Path) -> Any:
+    """A package may hold large weights."""
+    stat = file.stat()
+    return hash_of(file) if stat.st_size <= LARGEST_HASHED else (stat.st_size, stat.st_mtime_ns)

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from distributed import LocalCluster
 from street import TOP
 
 import tectum
@@ -148,13 +149,18 @@ def test_damaged_or_deleted_observations_are_made_again():
     assert scan("nvr", {"events.sensitivity": 1.0001}).ok and len(rows()) == len(before)
 
 
-def test_workers_give_what_one_process_gives():
+@pytest.mark.filterwarnings("ignore")
+def test_workers_and_a_cluster_give_what_one_process_gives():
     for number in range(1, 4):
         day(number)
         film(f"nvr/yard/202603{number:02}_150000.mp4", [Pass(2)], camera=1)
-    scan("nvr", workers=2, memory=None)
+    scan("nvr", workers=2)
+    local = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    with LocalCluster(n_workers=2, **local) as cluster:
+        scan("nvr", out="far", cluster=cluster.scheduler_address)
     scan("nvr", out="one", workers=1)
-    assert rows() == rows(out="one") and rows("activity") == rows("activity", "one")
+    for name in ("events", "activity"):
+        assert rows(name) == rows(name, "far") == rows(name, "one") != []
 
 
 def test_a_graph_that_keeps_no_wires_adds_up_too():
