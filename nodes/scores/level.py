@@ -1,9 +1,9 @@
 """One score for each frame."""
 
-import math
 from dataclasses import field
 
 from tectum import CameraState, Clock, Seconds, Surprise, node
+from tectum.nodes.averages import learning_rate
 
 CAMERA_SCORE = 3.0  # of a camera that is moved or covered
 
@@ -22,8 +22,7 @@ class Highest:
         if camera and camera.gap:
             self._count = 0
         top = max(surprise.scores.tolist(), default=0.0)
-        # The first frame shows no motion; the next few take a plain average, which starts sooner.
-        rate = max(-math.expm1(-clock.dt / self.time), 1 / max(self._count, 1))
+        rate = learning_rate(max(self._count, 1), clock.dt, self.time)  # frame 0 shows no motion
         self._level += rate * (top - self._level)
         if camera and camera.lost:
             self._level = CAMERA_SCORE
