@@ -66,7 +66,8 @@ class Traffic:
         self._place = _deviations(_log_count(self._count), own.sum(axis=2, keepdims=True))
         self._heading = _deviations(_log_count(alike) - _log_count(self._count), own)
         self._way = others.argmax(axis=2)
-        self._visits = of_others(self._totals)
+        # A visitor adds at most one visit. Leaving out its whole fold would be a matter of luck.
+        self._visits = self._totals.sum() - np.minimum(self._totals, 1)
         earned = self._visits * (1 + (STEADY * self._visits / max(self._seconds[0], STEADY)) ** 2)
         self._scarcity = np.minimum(MOST_SCARCE, self._needed / (earned + 1e-6))
 

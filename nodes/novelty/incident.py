@@ -15,6 +15,7 @@ NEAR = 0.05  # of the frame: incidents this close are in one place
 SHARED = 0.5  # incidents are at one time if this share of the shorter lies within the other
 APART = 60.0  # seconds between the starts of two incidents, from which they are always two
 SETTLING = 5.0  # seconds around a loss of the view, in which all else is a part of that
+LEAD = 15.0  # but not what began this many seconds before it, which would hide when it happened
 RESUMED = 1.5  # seconds within which one that starts where another ended is that one going on
 SAMPLES = 64  # that are kept of each reason
 ABSENT = 1.0  # seconds without its main visitor, after which an incident follows another
@@ -78,11 +79,12 @@ class Incident(Episode):
     def belongs_with(self, other: "Incident", threshold: float, interval: float) -> bool:
         """Whether the two are at one time, and are not each odd in a place of their own."""
         shared = min(self.end, other.end) - max(self.start, other.start) + interval
-        if CAMERA in self.visitors | other.visitors:
-            return shared > -SETTLING
-        if abs(self.start - other.start) > APART:
-            return False
         earlier, later = sorted((self, other), key=lambda one: one.start)
+        if CAMERA in self.visitors | other.visitors:
+            led_up = CAMERA in earlier.visitors or later.start - earlier.start < LEAD
+            return shared > -SETTLING and led_up
+        if later.start - earlier.start > APART:
+            return False
         if distance(earlier.last, later.origin) < NEAR and abs(later.start - earlier.end) < RESUMED:
             return True
         if self.visitors & other.visitors:

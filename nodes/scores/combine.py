@@ -29,7 +29,8 @@ class _Rule(NamedTuple):
     seconds: float
     #: Deviations that count for nothing, since errors of segmentation give as many.
     slack: float = 0.0
-    #: The most that it gives, for a measure that says little about how much it is out.
+    #: The most that it gives, for a measure that says little about how much it is out. One that is
+    #: held under 1 only ranks: it is left out of the norm, so it cannot help to make an event.
     most: float = math.inf
 
 
@@ -225,6 +226,7 @@ def _average(
             level = levels[slot, k] + (min(rise, FASTEST_RISE) if seconds else rise)
             levels[slot, k] = min(part, level)
             parts[n, k] = min(levels[slot, k], rules[k, MOST])
-            totals[n] += parts[n, k] ** POWER
-        totals[n] **= 1 / POWER
+            if rules[k, MOST] >= 1:
+                totals[n] += parts[n, k] ** POWER
+        totals[n] = max(totals[n] ** (1 / POWER), parts[n].max())
     return totals

@@ -29,6 +29,14 @@ def test_a_moved_or_covered_camera_is_one_event(name):
     assert event.thumbnail.startswith(b"\xff\xd8")
 
 
+def test_a_visitor_from_long_before_does_not_hide_when_the_camera_was_covered():
+    blank = VIEWS["covered"][0]
+    frames = street([walker(2, speed=0.03)], 34, lambda frame, time: frame if time < 28 else blank)
+    visitor, covered = scan(frames).events
+    assert visitor.start < 6
+    assert 27 < covered.start < 29
+
+
 def test_the_grain_of_a_noisy_camera_is_no_other_view():
     random = np.random.default_rng(0)
     grainy = (frame + random.normal(0, 10, (*frame.shape[:2], 1)) for frame in street([], 5))

@@ -75,7 +75,10 @@ def test_a_score_is_the_norm_of_the_running_averages_of_the_worst_rows(seed):
                 for kind, rule, part in zip(kinds, rules, parts, strict=True):
                     own[kind] = next_level(own.get(kind, 0), *part, rule, frame)
             capped = [min(level, RULES.get(kind, OTHER).most) for kind, level in own.items()]
-            assert score == pytest.approx(np.linalg.norm(capped, POWER), abs=1e-4)
+            adding = [
+                part for kind, part in zip(own, capped, strict=True) if kind != "motion.lingering"
+            ]
+            assert score == pytest.approx(max(np.linalg.norm(adding, POWER), *capped), abs=1e-4)
 
 
 def settled(scores, **parameters):
