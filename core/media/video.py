@@ -128,11 +128,15 @@ class Video(Footage):
     def _render(self, frame: av.VideoFrame, size: Size, grey: bool) -> Image:
         turns = round(frame.rotation / 90) % 4
         width, height = size[::-1] if turns % 2 else size
-        scaled = self._reformatters[size, grey, get_ident()].reformat(
-            frame, width, height, "gray" if grey else "rgb24", interpolation="AREA", threads=1
-        )
-        pixels = scaled.to_ndarray()
+        if not grey and frame.format.name == "yuv420p" and width < frame.width:
+            # FFmpeg has vector code for scaling, and for converting, but not for both at once.
+            frame = self._reformat(frame, (width, height), "yuv422p")
+        pixels = self._reformat(frame, (width, height), "gray" if grey else "rgb24").to_ndarray()
         return np.array(np.rot90(pixels, turns) if turns else pixels, np.uint8, order="C")
+
+    def _reformat(self, frame: av.VideoFrame, size: Size, form: str) -> av.VideoFrame:
+        reformatter = self._reformatters[size, form, get_ident()]
+        return reformatter.reformat(frame, *size, form, interpolation="AREA", threads=1)
 
     def _expected(self) -> float | None:
         stated = self._stated_length()
