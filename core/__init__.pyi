@@ -40,7 +40,18 @@ from .values.painting import PALETTE, outline, thumbnail
 from .values.quantities import Count, Fraction, NonNegative, Positive, Seconds
 from .values.regions import Region, Regions
 from .values.scores import ROC_GRID, Score
-from .values.temporal import Box, Caveats, Clock, Curve, Event, Events, Recording, Visit, Visits
+from .values.temporal import (
+    Box,
+    Caveats,
+    Clock,
+    Curve,
+    Event,
+    Events,
+    Origin,
+    Recording,
+    Visit,
+    Visits,
+)
 from .values.truth import Truth
 
 __all__ = [
@@ -79,6 +90,7 @@ __all__ = [
     "Model",
     "NonNegative",
     "Objects",
+    "Origin",
     "Positive",
     "Reason",
     "Recording",

@@ -18,6 +18,7 @@ from tectum.graph.yaml_file import dump_yaml
 from tectum.media.footage import DEFAULT_RATE
 from tectum.media.inputs import Input, find_inputs
 from tectum.media.pictures import Pictures
+from tectum.media.start_times import parse_paths
 from tectum.runner.delivery import deliver
 from tectum.runner.feeding import is_video_graph
 from tectum.runner.loading import Paths, check_rate, load_graph
@@ -26,6 +27,7 @@ from tectum.runner.scene import Scene, open_scene
 from tectum.runner.session import Session
 from tectum.runner.source import Source, Task
 from tectum.values.arrays import Size
+from tectum.values.kinds import IMAGE
 from tectum.values.truth import Truth
 
 
@@ -67,20 +69,18 @@ class Model:
         for name in list(inputs):
             if name not in kinds:
                 raise UsageError(f'{self.graph.name} has no input "{name}".{hint(name, kinds)}')
-            if kinds[name].name == "Image":
+            if kinds[name] == IMAGE:
                 pictures.append(inputs.pop(name))
             elif fault := kinds[name].fault(inputs[name]):
                 raise InputError(f'the input "{name}" takes {kinds[name].name}, but {fault}.')
         for name, kind in kinds.items():
-            if not (kind.supplied or name in inputs or (kind.name == "Image" and pictures)):
+            if not (kind.supplied or name in inputs or (kind == IMAGE and pictures)):
                 raise UsageError(f'{self.graph.name} needs its input "{name}" ({kind.name}).')
         if any(other is not pictures[0] for other in pictures):
             raise UsageError("every Image input is a view of one picture: give just one.")
         source = pictures[0] if pictures else np.zeros((1, 1), np.uint8)
-        item = (
-            Input(Path(source), "", (Path(source),)) if isinstance(source, str | PathLike) else None
-        )
-        reopen = partial(Pictures, [source], DEFAULT_RATE, still=True)
+        item = _picture_at(Path(source)) if isinstance(source, str | PathLike) else None
+        reopen = item.open if item else partial(Pictures, [source], DEFAULT_RATE, still=True)
         with _naming(item):
             opened = Source(reopen(), reopen, (lambda _: repeat(truth)) if truth else None, inputs)
         results: dict[str, Any] = {}
@@ -182,6 +182,10 @@ class Model:
             for name, value in values.items()
             if name in session.graph.outputs
         }
+
+
+def _picture_at(path: Path) -> Input:
+    return Input(path, path.stem, (path,), named=parse_paths([path.absolute()])[0])
 
 
 @contextmanager

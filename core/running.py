@@ -11,7 +11,6 @@ from typing import Any
 from tectum.errors import UsageError
 from tectum.graph.resolve import GraphLike
 from tectum.history.catalogue import CATALOGUE, open_catalogue
-from tectum.history.filing import output_kinds
 from tectum.history.scan import Scan, has_history
 from tectum.media.inputs import Input, find_inputs
 from tectum.report.followers import follow
@@ -19,7 +18,6 @@ from tectum.report.page import write_report
 from tectum.report.tables import write_tables
 from tectum.run_options import RunOptions, warn_of_no_effect
 from tectum.runner.batch import Batch, Watcher, write_manifest
-from tectum.runner.feeding import takes_truth
 from tectum.runner.folder import OutputFolder
 from tectum.runner.job import Job
 from tectum.runner.keeping import open_store
@@ -32,6 +30,7 @@ from tectum.runner.scene import open_scene
 from tectum.runner.source import Task
 from tectum.truth.answers import Answer, Label
 from tectum.truth.matching import TruthSource
+from tectum.values.kinds import EVENTS, TRUTH, VISITS
 
 SHOWN = 50  # inputs whose pictures are in the report
 
@@ -140,8 +139,8 @@ def _files_read(job: Job, tasks: Sequence[Task]) -> list[Path]:
 
 def _targets(job: Job, items: Sequence[Input], digest: bool) -> list[str]:
     """The files that the run will write, so that one of the user's stops it before any work."""
-    kinds = output_kinds(job.graph)
-    tables = {"events.csv": "Events" in kinds, "activity.csv": "Visits" in kinds}
+    kinds = job.graph.output_kinds()
+    tables = {"events.csv": EVENTS in kinds, "activity.csv": VISITS in kinds}
     summaries = tables | {"run.json": True, "report.html": True, "digest.mp4": digest}
     outputs = [name for item in items for name in job.targets(item)]
     return [*(name for name, is_written in summaries.items() if is_written), *outputs]
@@ -149,7 +148,7 @@ def _targets(job: Job, items: Sequence[Input], digest: bool) -> list[str]:
 
 def _answers(job: Job, items: list[Input], source: TruthSource | None) -> Sequence[Answer | None]:
     """The truth that each input teaches. Without `--truth`, that is its subfolder's name."""
-    if not takes_truth(job.graph):
+    if not job.graph.takes(TRUTH):
         if source:
             warnings.warn(f"no node of {job.graph.name} takes truth", stacklevel=1)
         return [None] * len(items)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from tectum.comparison.variants import Variant
 from tectum.media.footage import Frame
 from tectum.values.arrays import Image, ImageOptions, Map, Size, resize, to_unit_range
+from tectum.values.kinds import FLOAT, MAP, MASK
 from tectum.values.peaks import Peaks
 
 SIDE = 200
@@ -38,8 +39,8 @@ class Onlooker:
 
     def __init__(self, variants: Sequence[Variant], size: Size, rate: float) -> None:
         own = [variant for variant in variants if not variant.baseline]
-        numbers = {v.index: name for v in own if (name := v.output("float"))}
-        arrays = {v.index: name for v in own if (name := v.output("Map") or v.output("Mask"))}
+        numbers = {v.index: name for v in own if (name := v.output(FLOAT))}
+        arrays = {v.index: name for v in own if (name := v.output(MAP) or v.output(MASK))}
         self._numbers = numbers if len(numbers) == len(own) else {}
         self._arrays = {} if self._numbers else arrays
         self._peaks = {index: Peaks(1 / rate) for index in self._numbers}

@@ -11,16 +11,19 @@ from tectum.comparison.variants import Variant
 from tectum.errors import UsageError
 from tectum.graph.builder import Graph
 from tectum.graph.flat import FlatGraph
+from tectum.graph.kinds import Kind
 from tectum.graph.nodes import NodeType
 from tectum.graph.plan import Feed, Plan, Tap
 from tectum.graph.registry import registry
 from tectum.graph.resolve import resolve
 from tectum.graph.scheduler import Scheduler
+from tectum.media.footage import Footage
 from tectum.runner.delivery import deliver
 from tectum.runner.feeding import is_video_graph
 from tectum.values.arrays import Size
+from tectum.values.kinds import CLOCK, FLOAT, INT, MAP, OCCURRENCES, ORIGIN, SCORE, TRUTH
 from tectum.values.scores import Score
-from tectum.values.temporal import OCCURRENCES, Clock
+from tectum.values.temporal import Clock
 from tectum.values.truth import Truth
 
 #: Variant index -> metric -> score.
@@ -60,14 +63,12 @@ def plan_marking(
     graph, inputs, outputs, used = Graph(), {}, {}, set()
     for variant in variants:
         for number, metric in enumerate(metrics.values()):
-            ports = {
-                n: p.kind.name for n, p in metric.contract.ports.items() if not p.kind.supplied
-            }
+            ports = {n: p.kind for n, p in metric.contract.ports.items() if not p.kind.supplied}
             if not all(map(variant.output, ports.values())):
                 continue
             wires = {port: _source(graph, variant, kind, treatment) for port, kind in ports.items()}
             for kind in ports.values():
-                inputs[f"{kind}{variant.index}"] = (
+                inputs[_input_name(kind, variant)] = (
                     str(variant.output(kind)),
                     is_video_graph(variant.graph),
                 )
@@ -89,15 +90,19 @@ def _titles(metric: NodeType) -> dict[str, str]:
         output: output if method.several else metric.name.rpartition(".")[2]
         for method in metric.contract.methods
         for output, kind in method.outputs.items()
-        if kind.name in ("float", "int", "Score")
+        if kind in (FLOAT, INT, SCORE)
     }
 
 
-def _source(graph: Graph, variant: Variant, kind: str, treatment: Treatment) -> str:
-    source = name = graph.input(f"{kind}{variant.index}", kind)
-    if kind == "Map" and treatment.blur:
+def _input_name(kind: Kind, variant: Variant) -> str:
+    return f"{kind.label.replace('.', '_')}{variant.index}"
+
+
+def _source(graph: Graph, variant: Variant, kind: Kind, treatment: Treatment) -> str:
+    source = name = graph.input(_input_name(kind, variant), kind.label)
+    if kind == MAP and treatment.blur:
         source = graph.add(f"{name}_blur", "maps.blur", {"values": source}, sigma=treatment.blur)
-    if kind == "Map" and (weight := treatment.center_bias):
+    if kind == MAP and (weight := treatment.center_bias):
         source = graph.add(f"{name}_bias", "maps.center_prior", {"values": source}, weight=weight)
     if source != name:
         source = graph.add(f"{name}_unit", "maps.unit_range", {"values": source})
@@ -105,14 +110,17 @@ def _source(graph: Graph, variant: Variant, kind: str, treatment: Treatment) -> 
 
 
 class Scorer:
-    """Each metric has a scheduler of its own, so that none waits on another's values."""
+    """Each metric has a scheduler of its own, so that none waits on another's values.
+
+    Their results are not checked, since a metric gives NaN where it does not apply.
+    """
 
     def __init__(self, marking: Marking) -> None:
         self._marking, plan = marking, Plan(marking.graph)
         self._taps: dict[str, dict[str, Tap]] = defaultdict(dict)
         for name, wire in marking.graph.outputs.items():
             self._taps[wire.node][name] = plan.tap(wire)
-        self._schedulers = {node: Scheduler(plan) for node in self._taps}
+        self._schedulers = {node: Scheduler(plan, checks=False) for node in self._taps}
         self._frames: dict[str, list[Score]] = {}
 
     def begin(self) -> None:
@@ -120,23 +128,24 @@ class Scorer:
             scheduler.begin(self._taps[node])
         self._frames = defaultdict(list)
 
-    def add(self, clock: Clock, values: Mapping[str, Any], truth: Truth, size: Size) -> None:
+    def add(self, clock: Clock, values: Mapping[str, Any], truth: Truth, footage: Footage) -> None:
         """Maps and masks are scored as a lone run would write them. Geometry stays in fractions."""
         known: dict[str, Any] = {}
+        supplied = {CLOCK: clock, TRUTH: truth, ORIGIN: footage.origin}
         for scheduler in self._schedulers.values():
             fed: list[tuple[int, Any]] = []
             for feed in scheduler.feeds:
                 if feed.kind.supplied:
-                    known[feed.name] = clock if feed.kind.name == "Clock" else truth
+                    known[feed.name] = supplied[feed.kind]
                 elif feed.name not in known:
-                    known[feed.name] = self._value(feed, values, size)
+                    known[feed.name] = self._value(feed, values, footage.size)
                 fed.append((feed.slot, known[feed.name]))
             if all(value is not None for _, value in fed):  # else it comes at the end of the input
                 self._collect(scheduler.step(fed))
 
     def _value(self, feed: Feed, values: Mapping[str, Any], size: Size) -> Any:
         name, video_graph = self._marking.inputs[feed.name]
-        value = values.get(name, () if feed.kind.name in OCCURRENCES else None)
+        value = values.get(name, () if feed.kind in OCCURRENCES else None)
         if isinstance(value, np.ndarray):
             return deliver(feed.kind, value, size, video_graph=video_graph)
         return value

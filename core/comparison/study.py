@@ -22,7 +22,7 @@ from tectum.graph.resolve import GraphLike, resolve
 from tectum.graph.yaml_file import dump_yaml
 from tectum.media.inputs import Input, find_inputs
 from tectum.runner.batch import Watcher, crashed, write_manifest
-from tectum.runner.feeding import is_video_graph, takes_truth, timing_of
+from tectum.runner.feeding import is_video_graph, timing_of
 from tectum.runner.folder import OutputFolder
 from tectum.runner.job import check_feedable
 from tectum.runner.keeping import check_keepable, open_store
@@ -32,6 +32,7 @@ from tectum.runner.source import Task
 from tectum.runner.workers import spread
 from tectum.truth.answers import Answer, Label, Missing, Ranges
 from tectum.truth.matching import TruthSource
+from tectum.values.kinds import MAP, TRUTH
 
 MOST_NEGATIVES = 100_000  # fixations of other pictures, for shuffled AUC
 
@@ -67,7 +68,7 @@ def compare(
     source = None if truth is None else TruthSource(Path(truth))
     tests, lessons = _tasks(variants, source, inputs, train)
     fixations = _all_fixations(tests)
-    if fixations is not None and any(variant.output("Map") for variant in variants):
+    if fixations is not None and any(variant.output(MAP) for variant in variants):
         timing = timing_of(variants[0].graph)
         center = resolve(
             "center", {f"image.{k}": getattr(timing, k) for k in ("start", "end", "repeat")}
@@ -103,7 +104,7 @@ def compare(
             watcher.finish(task.input, result.record)
         stage = Path(tempfile.mkdtemp(dir=folder.staging))
         taught = _save_variants(trial, stage / "variants")
-        notes = [str(treatment)] * any(variant.output("Map") for variant in variants)
+        notes = [str(treatment)] * any(variant.output(MAP) for variant in variants)
         if taught:
             notes += [
                 f"Learned from {len(lessons)} other inputs, then frozen: {', '.join(taught)}."
@@ -135,7 +136,7 @@ def _tasks(
         source.match(tested, trained) if source else [None] * len(tested + trained)
     )
     tests = [Task(item, truth=answer) for item, answer in zip(tested, answers, strict=False)]
-    supervised = any(takes_truth(variant.graph) for variant in variants)
+    supervised = any(variant.graph.takes(TRUTH) for variant in variants)
     scoring = {(task.truth.file, task.truth.entry) for task in tests if task.truth}
     lessons = []
     for item, answer in zip(trained, answers[len(tested) :], strict=True):

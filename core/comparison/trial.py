@@ -113,7 +113,7 @@ class Trial:
             while place < clock.frame:
                 truth, place = next(truths), place + 1
             if self.scorer:
-                self.scorer.add(clock, values, replace(truth, others=others), footage.size)
+                self.scorer.add(clock, values, replace(truth, others=others), footage)
             onlooker.add(frame, values)
         result.glimpse = onlooker.end()
         if self.scorer:

@@ -10,6 +10,7 @@ from typing import Any
 
 from tectum.errors import UsageError
 from tectum.graph.flat import FlatGraph, Wire
+from tectum.graph.kinds import Kind
 from tectum.graph.resolve import GraphLike, resolve
 from tectum.runner.feeding import is_video_graph, timing_of
 
@@ -33,9 +34,9 @@ class Variant:
     def file_stem(self) -> str:
         return f"{self.index + 1}-" + re.sub(r"[^\w.=-]+", "_", self.name).strip("_")[:100]
 
-    def output(self, kind: str) -> str | None:
+    def output(self, kind: Kind) -> str | None:
         """The joint name of its first output of this type."""
-        names = (n for n, wire in self.graph.outputs.items() if self.graph.kind(wire).name == kind)
+        names = (n for n, wire in self.graph.outputs.items() if self.graph.kind(wire) == kind)
         return next((self.prefix + name for name in names), None)
 
 

@@ -24,7 +24,7 @@ class Graph(dict[str, Any]):
 
     def input(self, name: str, kind: Any, /, **options: Any) -> str:
         """Declare an input of a type such as `Image`. Gives its name, to be used as a source."""
-        type_name = kind if isinstance(kind, str) else kind_of(kind).name
+        type_name = kind if isinstance(kind, str) else kind_of(kind).label
         self.setdefault("inputs", {})[name] = {"type": type_name, **options}
         return name
 

@@ -20,7 +20,7 @@ def signature(node_type: NodeType) -> str:
     contract = node_type.contract
     ports = ", ".join(f"{name}: {_port(port)}" for name, port in contract.ports.items())
     outputs = (
-        f"{name}: {kind.name}{_WHEN.get(method.rhythm, '')}"
+        f"{name}: {kind.label}{_WHEN.get(method.rhythm, '')}"
         for method in contract.methods
         for name, kind in method.outputs.items()
     )
@@ -28,7 +28,7 @@ def signature(node_type: NodeType) -> str:
 
 
 def _port(port: Port) -> str:
-    name = f"Lazy[{port.kind.name}]" if port.lazy else port.kind.name
+    name = f"Lazy[{port.kind.label}]" if port.lazy else port.kind.label
     return f"{name} | None" if port.optional else name
 
 

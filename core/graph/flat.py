@@ -24,7 +24,7 @@ class InputType(NodeType):
     """An input is a node with no ports, whose value is fed. Its options are its parameters."""
 
     def __init__(self, kind: Kind) -> None:
-        super().__init__(kind.name, kind.options or dict)
+        super().__init__(kind.label, kind.options or dict)
         options = fields_as_parameters(kind.options) if kind.options else {}
         self.kind = kind
         self.contract = Contract({}, options, [Method("feed", Rhythm.FRAME, {"value": kind})])
@@ -37,19 +37,19 @@ class GatherType(NodeType):
     """
 
     def __init__(self, kind: Kind, parts: dict[str, Kind]) -> None:
-        super().__init__(f"{kind.name}({', '.join(parts)})", partial(_gather, tuple(parts)))
+        super().__init__(f"{kind.label}({', '.join(parts)})", partial(_gather, kind, tuple(parts)))
         ports = {name: Port(part) for name, part in parts.items()}
         self.contract = Contract(ports, {}, [Method("__call__", Rhythm.CONSTANT, {"all": kind})])
 
 
-def _gather(names: tuple[str, ...], *values: Any) -> dict[str, Any]:
+def _gather(kind: Kind, names: tuple[str, ...], *values: Any) -> Any:
     gathered: dict[str, Any] = {}
     for name, value in zip(names, values, strict=True):
         if isinstance(value, Mapping):
             gathered |= {f"{name}.{key}" if name else key: item for key, item in value.items()}
         else:
             gathered[name] = value
-    return gathered
+    return kind.align(gathered) if kind.align else gathered
 
 
 @dataclass
@@ -69,12 +69,20 @@ class FlatGraph:
     outputs: dict[str, Wire] = field(default_factory=dict)
     report: dict[str, Wire] = field(default_factory=dict)
     keep: dict[str, Wire] = field(default_factory=dict)
+    #: The names of its own outputs, even if others are saved in their place.
+    declared: tuple[str, ...] = ()
 
     def kind(self, wire: Wire) -> Kind:
         return self.nodes[wire.node].type.contract.outputs[wire.output]
 
     def inputs(self) -> Iterator[tuple[FlatNode, Kind]]:
         return ((n, n.type.kind) for n in self.nodes.values() if isinstance(n.type, InputType))
+
+    def takes(self, kind: Kind) -> bool:
+        return any(own == kind for _, own in self.inputs())
+
+    def output_kinds(self) -> set[Kind]:
+        return set(map(self.kind, self.outputs.values()))
 
     def stages(self) -> Iterator[FlatNode]:
         """The nodes that a user wrote."""
@@ -99,7 +107,7 @@ class FlatGraph:
         data = {
             "version": FORMAT_VERSION,
             "about": self.about,
-            "inputs": {n.path: {"type": kind.name, **n.parameters} for n, kind in self.inputs()},
+            "inputs": {n.path: {"type": kind.label, **n.parameters} for n, kind in self.inputs()},
             "nodes": {
                 saved_name(n.path): {
                     "use": n.type.name,

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 from tectum.graph.declaration import declare, find_graph, read_graph
 from tectum.graph.expand import Expander, Scope, typed_settings
-from tectum.graph.flat import FlatGraph, Wire
+from tectum.graph.flat import FlatGraph
 from tectum.graph.problems import Located, Problems, Where
 from tectum.graph.wiring import Wiring
 
@@ -39,21 +39,13 @@ def resolve(
     explained = any(wire.node == "fusion" for wire in flat.report.values())
     if not explained and (fused := wiring.wire(Located("fusion.maps", declared.where), quiet=True)):
         flat.report.setdefault("Fused", fused)
+    flat.declared = tuple(declared.outputs)
     if save:
         known = declared.outputs
         wanted = {name: known.get(name, Located(name, Where(f"--save {name}"))) for name in save}
         flat.outputs = {n: wire for n, given in wanted.items() if (wire := wiring.wire(given))}
-        flat.report = _caveats(flat, any(name in known for name in save))
     problems.raise_if_any()
     return flat
-
-
-def _caveats(flat: FlatGraph, saves_an_output: bool) -> dict[str, Wire]:
-    """With `save`, the report keeps only its caveats, and only if results are being saved."""
-    kinds = {flat.kind(wire).name for wire in flat.outputs.values()}
-    if not (saves_an_output or kinds & {"Events", "Visits"}):
-        return {}
-    return {name: wire for name, wire in flat.report.items() if flat.kind(wire).name == "Caveats"}
 
 
 def _locate_in_data(*keys: Any) -> Where:

@@ -7,7 +7,7 @@ from operator import itemgetter
 from typing import Any
 
 from tectum.errors import TectumError
-from tectum.graph.flat import InputType
+from tectum.graph.flat import GatherType, InputType
 from tectum.graph.memory import Memory
 from tectum.graph.nodes import Method, Rhythm
 from tectum.graph.plan import Feed, Plan, Step, Tap
@@ -17,13 +17,15 @@ from tectum.graph.stopwatch import Stopwatch
 class _Call:
     """A step bound to its function or instance."""
 
-    __slots__ = ("deferred", "function", "read", "step", "tick", "write")
+    __slots__ = ("deferred", "fault", "function", "read", "step", "tick", "write")
 
     def __init__(
         self, step: Step, method: Method, function: Callable[..., Any], arguments: list[int]
     ) -> None:
         self.step = step
         self.function = function
+        #: Says what is wrong with a result, or gives None.
+        self.fault: Callable[[Any], str | None] | None = None
         self.deferred = False
         self.tick = -1
         first = arguments[0] if arguments else 0
@@ -36,8 +38,11 @@ class _Call:
 class Scheduler:
     """For each input: `begin`, `step` at every frame, `end_input`. Last of all, `end_run`."""
 
-    def __init__(self, plan: Plan, *, stopwatch: Stopwatch | None = None) -> None:
+    def __init__(
+        self, plan: Plan, *, stopwatch: Stopwatch | None = None, checks: bool = True
+    ) -> None:
         self.plan = plan
+        self._checks = checks
         #: The inputs that the wanted outputs need.
         self.feeds: list[Feed] = []
         self._stopwatch = stopwatch
@@ -135,7 +140,10 @@ class Scheduler:
         slots = self._slots
         try:
             for call in calls:
-                slots[call.write] = call.function(*call.read(slots))
+                result = call.function(*call.read(slots))
+                if call.fault and call.fault(result):
+                    check_result(call.step.method, result)
+                slots[call.write] = result
         except Exception as error:
             _blame(error, call.step)
             raise
@@ -175,16 +183,12 @@ class Scheduler:
         for position, source in step.lazy.items():
             self._slots.append(partial(self._pull, source, arguments[position]))
             arguments[position] = len(self._slots) - 1
+        if self._stopwatch:
+            function = partial(self._stopwatch.time, node.path, function)
         call = _Call(step, method, function, arguments)
-        steady = partial(self._stopwatch.time, node.path, function) if self._stopwatch else function
-
-        def first(*values: Any) -> Any:
-            call.function = steady
-            result = steady(*values)
-            check_result(method, result)
-            return result
-
-        call.function = first
+        if self._checks and method.outputs and not isinstance(node.type, GatherType):
+            faults = [kind.fault for kind in method.outputs.values()]
+            call.fault = partial(_first_fault, faults) if method.several else faults[0]
         return call
 
     def _instantiate(self, step: Step, memory: Memory) -> None:
@@ -204,6 +208,15 @@ class Scheduler:
             raise
 
 
+def _first_fault(faults: list[Callable[[Any], str | None]], result: Any) -> str | None:
+    if not isinstance(result, tuple) or len(result) != len(faults):
+        return "it has other outputs"
+    for fault, value in zip(faults, result, strict=False):
+        if found := fault(value):
+            return found
+    return None
+
+
 def check_result(method: Method, result: Any) -> None:
     """Hold a node to the outputs that it declares."""
     if method.several and not (isinstance(result, tuple) and len(result) == len(method.outputs)):
@@ -212,7 +225,7 @@ def check_result(method: Method, result: Any) -> None:
     values = result if method.several else [result]
     for (name, kind), value in zip(method.outputs.items(), values, strict=False):
         if fault := kind.fault(value):
-            raise TectumError(f'its output "{name}" is declared as {kind.name}, but {fault}.')
+            raise TectumError(f'its output "{name}" is declared as {kind.label}, but {fault}.')
 
 
 def _blame(error: Exception, step: Step) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 
 import networkx as nx
 
@@ -12,6 +13,7 @@ from tectum.graph.flat import FlatGraph, FlatNode, GatherType, InputType, Wire
 from tectum.graph.kinds import KNOWN, Kind
 from tectum.graph.nodes import Port
 from tectum.graph.problems import Located, Problems, Where
+from tectum.graph.registry import registry
 
 
 class _UnresolvedError(Exception):
@@ -130,38 +132,41 @@ class Wiring:
             if port.kind.supplied:
                 return self._supplied(port.kind)
             if not port.optional:
-                message = f'node "{path}" needs a wire to its port {key}: {port.kind.name}.'
+                message = f'node "{path}" needs a wire to its port {key}: {port.kind.label}.'
                 self.problems.add(declared.where, message + self._givers(scope, port.kind, path))
             return None
         if isinstance(given.value, Mapping):
             return self._gather(scope, path, key, port.kind, given)
         wire = self._try(scope, given)
         if wire and (kind := self.flat.kind(wire)) != port.kind:
-            message = f'node "{path}" takes {key}: {port.kind.name}, but "{given.value}" gives'
+            message = f'node "{path}" takes {key}: {port.kind.label}, but "{given.value}" gives'
             advice = self._givers(scope, port.kind, path)
             if kind == port.kind.item:
-                advice += f"\n  To make {port.kind.name} of it, write {key}: [{given.value}]"
-            self.problems.add(given.where, f"{message} {kind.name}.{advice}")
+                advice += f"\n  To make {port.kind.label} of it, write {key}: [{given.value}]"
+            else:
+                advice += _converters(kind, port.kind)
+            self.problems.add(given.where, f"{message} {kind.label}.{advice}")
             return None
         if wire and wire.previous and not port.optional:
             message = f'previous() is None at first, which port {key} of "{path}" does not take.'
-            self.problems.add(given.where, f"{message} Annotate it as {port.kind.name} | None.")
+            self.problems.add(given.where, f"{message} Annotate it as {port.kind.label} | None.")
         return wire
 
     def _gather(self, scope: Scope, path: str, key: str, kind: Kind, given: Located) -> Wire | None:
         sources = {name: text for name, text in given.value.items() if not _is_off(scope, text)}
         if kind.item is None or not sources:
             amount = "at least one source" if kind.item else "one source, not several"
-            self.problems.add(given.where, f'node "{path}" takes {key}: {kind.name}, {amount}.')
+            self.problems.add(given.where, f'node "{path}" takes {key}: {kind.label}, {amount}.')
             return None
         wires = {}
         for name, text in sources.items():
             if (wire := self._try(scope, Located(text, given.where))) is None:
                 continue
             if wire.previous or self.flat.kind(wire) not in (kind, kind.item):
-                what = "feedback" if wire.previous else self.flat.kind(wire).name
-                message = f'node "{path}" takes {key}: {kind.name}, but "{text}" gives {what}.'
-                self.problems.add(given.where, message)
+                what = "feedback" if wire.previous else self.flat.kind(wire).label
+                message = f'node "{path}" takes {key}: {kind.label}, but "{text}" gives {what}.'
+                advice = "" if wire.previous else _converters(self.flat.kind(wire), kind)
+                self.problems.add(given.where, message + advice)
             wires[name] = wire
         gather = GatherType(kind, {name: self.flat.kind(wire) for name, wire in wires.items()})
         joined = FlatNode(f"{path}:{key}", gather, {}, given.where, wires)
@@ -185,7 +190,7 @@ class Wiring:
             for index, (output, found) in enumerate(member.type.contract.outputs.items())
             if found == kind
         ]
-        return f"\n  Nodes here that give {kind.name}: {', '.join(names)}" if names else ""
+        return f"\n  Nodes here that give {kind.label}: {', '.join(names)}" if names else ""
 
     def _resolve(self, scope: Scope, given: Located) -> Wire:
         text = str(given.value).strip()
@@ -259,6 +264,21 @@ def dependencies(flat: FlatGraph) -> "nx.DiGraph[str]":
     for node in flat.nodes.values():
         links.add_edges_from((w.node, node.path) for w in node.wires.values() if not w.previous)
     return links
+
+
+def _converters(given: Kind, wanted: Kind) -> str:
+    """Names the nodes that need only a value of the one kind to give the other, or its items."""
+    names = []
+    for name, node_type, _ in registry.nodes():
+        with suppress(TypeError, NameError):  # a miswritten node is reported where it is used
+            ports = node_type.contract.ports.values()
+            needed = [port.kind for port in ports if not (port.optional or port.kind.supplied)]
+            first = next(iter(node_type.contract.outputs.values()), None)
+            if needed == [given] and first and first in (wanted, wanted.item):
+                names.append(name)
+    if not names:
+        return ""
+    return f"\n  To convert it, put one of these between them: {', '.join(names[:4])}"
 
 
 def _give_up() -> Wire:

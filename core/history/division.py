@@ -8,9 +8,9 @@ from tectum.graph.flat import FlatGraph, Wire
 from tectum.graph.nodes import Rhythm
 from tectum.graph.plan import Plan
 from tectum.runner.feeding import is_video_graph
-from tectum.values.temporal import OCCURRENCES
+from tectum.values.kinds import BOOL, FLOAT, INT, OCCURRENCES, ORIGIN, REPLAYABLE
 
-NUMBERS = ("float", "int", "bool")
+NUMBERS = (FLOAT, INT, BOOL)
 
 
 class Division(NamedTuple):
@@ -38,7 +38,7 @@ def divide(graph: FlatGraph) -> Division | None:
     wires = (*judged.outputs.values(), *judged.report.values())
     roots = [*(plan.tap(wire).step for wire in wires), *plan.learners()]
     steps = plan.needed(roots, given={tap.slot for tap in plan.kept})
-    if fed := [feed.name for feed in plan.feeds(steps) if feed.kind.name != "Clock"]:
+    if fed := [feed.name for feed in plan.feeds(steps) if feed.kind not in REPLAYABLE]:
         raise Indivisible(f'a node that judges takes "{fed[0]}", which is not a kept wire')
     read = set[int]().union(*(step.reads() for step in steps))
     keep = {name: wire for name, wire in graph.keep.items() if plan.tap(wire).slot in read}
@@ -58,13 +58,13 @@ def _within(wires: dict[str, Wire], plan: Plan) -> dict[str, Wire]:
 def _check_divisible(name: str, wire: Wire, graph: FlatGraph, plan: Plan) -> None:
     """What is judged over a camera must be told for each of its files."""
     rhythm = plan.tap(wire).step.rhythm
-    kind = graph.kind(wire).name
+    kind = graph.kind(wire)
     has_times = kind in OCCURRENCES or (kind in NUMBERS and rhythm is Rhythm.FRAME)
     if rhythm is Rhythm.RUN or (wire.node in plan.judging and not has_times):
         raise Indivisible(f'"{name}" is not events, visits or a number for each frame')
 
 
 def _sources(graph: FlatGraph, wires: Iterable[Wire]) -> set[str]:
-    """With all the inputs, since those decide which frames are analysed."""
+    """With the pictures and the clock, since those decide which frames are analysed."""
     needed = graph.reach({wire.node for wire in wires}, downstream=False)
-    return needed | {node.path for node, _ in graph.inputs()}
+    return needed | {node.path for node, kind in graph.inputs() if kind != ORIGIN}

@@ -11,7 +11,7 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
-from tectum.graph.flat import FlatGraph
+from tectum.graph.kinds import Kind
 from tectum.history.catalogue import Catalogue
 from tectum.history.entry import Entry, Made
 from tectum.history.identity import Identity, begins_with, identify, resembles
@@ -22,6 +22,7 @@ from tectum.runner.folder import OutputFolder
 from tectum.runner.record import Record
 from tectum.runner.scene import checksum
 from tectum.runner.source import Task
+from tectum.values.kinds import EVENTS, VISITS
 
 HASHING_THREADS = 4
 
@@ -86,13 +87,13 @@ class Filing:
         return visits, Made("", self.folder.sizes(outputs + pictures[:1]))
 
     def save_findings(
-        self, entry: Entry, record: Record, visits: list[dict[str, object]], kinds: Collection[str]
+        self, entry: Entry, record: Record, visits: list[dict[str, object]], kinds: Collection[Kind]
     ) -> set[str]:
         """Replace its findings of these kinds. Gives the pictures that none refers to now."""
         before = self.catalogue.pictures(entry)
-        if "Events" in kinds:
+        if EVENTS in kinds:
             self.catalogue.replace_events(entry, record.events)
-        if "Visits" in kinds:
+        if VISITS in kinds:
             self.catalogue.replace_visits(entry, visits)
         return before - self.catalogue.pictures(entry)
 
@@ -184,10 +185,6 @@ class Filing:
         _set_place(entry, item)
         if (entry.path, entry.record.path, entry.record.started) != before:
             self.catalogue.save(entry)
-
-
-def output_kinds(graph: FlatGraph) -> set[str]:
-    return {graph.kind(wire).name for wire in graph.outputs.values()}
 
 
 def warn_of_doubts(items: Iterable[Input]) -> None:

@@ -26,8 +26,9 @@ from tectum.runner.playback import Progress
 from tectum.runner.record import Record
 from tectum.runner.scene import State
 from tectum.runner.session import Moment, Pass, Session
+from tectum.values.kinds import OCCURRENCES, VISITS
 from tectum.values.peaks import POINTS, Peaks
-from tectum.values.temporal import OCCURRENCES, Clock, Event, Visit
+from tectum.values.temporal import Clock, Event, Visit
 
 CLOSED = "closed: "  # starts the names of the values that give events or visits as they close
 SEQUEL_TIME = 5.0  # seconds after an event that its clip or its export may need
@@ -82,7 +83,7 @@ class CameraJob:
     def __post_init__(self) -> None:
         self.outputs = Outputs(self.graph)
         for name, wire in self.graph.outputs.items():
-            self.outputs.writer(name, series=self.graph.kind(wire).name not in OCCURRENCES)
+            self.outputs.writer(name, series=self.graph.kind(wire) not in OCCURRENCES)
 
     @cached_property
     def session(self) -> Session:
@@ -134,12 +135,12 @@ class CameraJob:
         reel = Reel(parts, self.store)
         span = sum(part.record.seconds for part in day.parts) / POINTS
         sheets = {id(part): _Sheet(self, part.record, span) for part in day.parts}
-        listed = {n: w for n, w in graph.outputs.items() if graph.kind(w).name in OCCURRENCES}
+        listed = {n: w for n, w in graph.outputs.items() if graph.kind(w) in OCCURRENCES}
         closing = {CLOSED + name: self._closing(wire) for name, wire in listed.items()}
         saving = None not in closing.values()
         wanted = graph.outputs | {EXTRA + name: wire for name, wire in graph.report.items()}
         wanted |= {name: wire for name, wire in closing.items() if wire}
-        numbers = [name for name, w in wanted.items() if graph.kind(w).name not in OCCURRENCES]
+        numbers = [name for name, w in wanted.items() if graph.kind(w) not in OCCURRENCES]
         current = self.session.judging_pass(wanted, memories)
         sorter = _Sorter(reel, sheets)
         playing = sheet = None
@@ -164,9 +165,10 @@ class CameraJob:
         used = {tap.slot for tap in kept_wires_in_use(plan, [current])}
         taps = {name: plan.tap(wire) for name, wire in self.graph.keep.items()}
         current.begin(given=used)
-        clock_slots = [feed.slot for feed in current.scheduler.feeds]
         return reel.feed(
-            {n: t for n, t in taps.items() if t.slot in used}, clock_slots, saving=saving
+            {n: t for n, t in taps.items() if t.slot in used},
+            current.scheduler.feeds,
+            saving=saving,
         )
 
     def _closing(self, wire: Wire) -> Wire | None:
@@ -217,7 +219,7 @@ class _Sheet:
         record, outputs = self._record, self._job.outputs
         logged = logged_visits(record, self._stage)
         for name, wire in listed.items():
-            if self._job.graph.kind(wire).name == "Visits":
+            if self._job.graph.kind(wire) == VISITS:
                 visits = [Visit.from_data(data) for data in logged if data["output"] == name]
                 outputs.write(name, visits, self._stem(name), self._info, in_pixels=True)
                 continue

@@ -3,18 +3,17 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import repeat
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn, TypeVar
 
 from tectum.errors import InputError
-from tectum.graph.plan import Tap
+from tectum.graph.plan import Feed, Tap
 from tectum.media.footage import Frame
-from tectum.runner.feeding import Feeding
+from tectum.runner.feeding import Feeding, supplier
 from tectum.runner.keeping import Stretch
 from tectum.runner.record import Record
 from tectum.store.observations import Column, Observations, Row
-from tectum.values.temporal import Clock, Event, Recording, Visit
+from tectum.values.temporal import Clock, Event, Origin, Recording, Visit
 
 Occurrence = TypeVar("Occurrence", Event, Visit)
 
@@ -49,16 +48,18 @@ class Reel:
         #: The file that is being played.
         self.current: Part | None = None
 
-    def feed(self, taps: Mapping[str, Tap], clock_slots: Sequence[int], *, saving: bool) -> Feeding:
+    def feed(self, taps: Mapping[str, Tap], feeds: Sequence[Feed], *, saving: bool) -> Feeding:
         """`taps` are the kept wires to feed, by name. Each Frame has its own file's time."""
         slots = [tap.slot for tap in taps.values()]
         number = frames = 0
         for part, offset in self.parts:
             self.current = part
             size = part.record.width, part.record.height
+            started = part.record.moment(0)
+            supply = supplier(feeds, Origin(part.record.name, part.record.path, started))
             for place, stretch in enumerate(part.stretches):
                 continues = bool(place or (number and not part.gap))
-                recording = Recording(number, offset, part.record.moment(0), continues)
+                recording = Recording(number, offset, started, continues)
                 number += 1
                 for index, time, dt, values in self._rows(stretch, taps):
                     clock = Clock(
@@ -66,7 +67,7 @@ class Reel:
                     )
                     fed = None
                     if values is not None:
-                        fed = [*zip(slots, values, strict=True), *zip(clock_slots, repeat(clock))]
+                        fed = [*zip(slots, values, strict=True), *supply(clock)]
                     yield clock, Frame(index, time, _no_picture), fed
             frames += part.record.frames
 

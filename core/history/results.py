@@ -4,13 +4,14 @@ import warnings
 from dataclasses import replace
 
 from tectum.history.entry import Entry, Made
-from tectum.history.filing import Filing, output_kinds
+from tectum.history.filing import Filing
 from tectum.history.released import remove_released
 from tectum.runner.feeding import timing_of
 from tectum.runner.job import Done, Job
 from tectum.runner.record import Record
 from tectum.runner.source import Task
 from tectum.runner.views import View
+from tectum.values.kinds import EVENTS, VISITS
 
 #: The last seconds of a file that was still growing may be damaged, and are observed again.
 UNSURE_END = 2.0
@@ -50,11 +51,11 @@ class CataloguedResults:
         assert done.stage is not None
         record = done.record
         earlier = self._filing.entries.get(task.input.name)
-        kinds = output_kinds(self._job.graph)
-        if task.known and earlier and "Events" in kinds:
-            kinds.remove("Events")
+        kinds = self._job.graph.output_kinds()
+        if task.known and earlier and EVENTS in kinds:
+            kinds.remove(EVENTS)
             self._keep_events(earlier, done)
-        if earlier and "Visits" not in kinds:
+        if earlier and VISITS not in kinds:
             record.visits = earlier.record.visits
         if earlier and task.since:
             _count_from_start(record, earlier.record)
@@ -84,7 +85,7 @@ class CataloguedResults:
             if view:
                 self._catalogue.save_view(entry, view)
             unused = self._filing.save_findings(entry, record, visits, kinds)
-            if "Events" in kinds:
+            if EVENTS in kinds:
                 unused |= remove_released(self._catalogue, entry, is_learned=task.known)
         self._filing.folder.remove(unused)
 
@@ -110,7 +111,7 @@ class CataloguedResults:
         """To a memory that has learned an input as it came, nothing in that input is new."""
         assert done.stage is not None
         graph = self._job.graph
-        for name in (n for n, wire in graph.outputs.items() if graph.kind(wire).name == "Events"):
+        for name in (n for n, wire in graph.outputs.items() if graph.kind(wire) == EVENTS):
             for file in (done.stage / name).iterdir():
                 if (old := self._filing.folder.root / name / file.name).is_file():
                     file.write_bytes(old.read_bytes())

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from tectum.errors import InputError
 from tectum.graph.flat import FlatGraph
@@ -12,7 +13,7 @@ from tectum.history.catalogue import Catalogue
 from tectum.history.checkpoints import Checkpoints
 from tectum.history.division import Division, Indivisible, divide
 from tectum.history.entry import Entry, Made
-from tectum.history.filing import Filing, output_kinds, warn_of_doubts
+from tectum.history.filing import Filing, warn_of_doubts
 from tectum.history.judging import CameraJob, Judged
 from tectum.history.released import is_released, remove_released, take_over
 from tectum.history.results import CataloguedResults
@@ -28,7 +29,7 @@ from tectum.runner.scene import State, checksum
 from tectum.runner.source import Task
 from tectum.runner.views import View
 from tectum.runner.workers import core_count, spread
-from tectum.values.temporal import OCCURRENCES
+from tectum.values.kinds import CAVEATS, EVENTS, IMAGE, OCCURRENCES, ORIGIN, VISITS
 
 #: Starting a process takes about a second, which judging fewer frames than this does not win back.
 WORTH_FRAMES = 30_000
@@ -37,7 +38,7 @@ WORTH_FRAMES = 30_000
 def has_history(graph: FlatGraph) -> bool:
     """Whether a graph's results go into the catalogue."""
     try:
-        return not output_kinds(graph).isdisjoint(OCCURRENCES) or divide(graph) is not None
+        return not graph.output_kinds().isdisjoint(OCCURRENCES) or divide(graph) is not None
     except Indivisible:
         return False
 
@@ -106,7 +107,7 @@ class Scan:
     def _observe(self, graph: FlatGraph, tasks: list[Task]) -> None:
         job = replace(self.job, graph=graph, scene=None, observes=True)
         job.prepare(task.input for task in tasks)
-        has_figures = any(graph.kind(w).name != "Caveats" for w in graph.report.values())
+        has_figures = any(graph.kind(w) != CAVEATS for w in graph.report.values())
         shows = has_figures or bool(graph.outputs)
         self._work(job, [task._replace(shown=task.shown and shows) for task in tasks])
 
@@ -122,9 +123,7 @@ class Scan:
             return tasks
         scene.borrow()
         images = [
-            f
-            for f in self.job.session.plan.feeds(self.job.session.plan.steps)
-            if f.kind.name == "Image"
+            f for f in self.job.session.plan.feeds(self.job.session.plan.steps) if f.kind == IMAGE
         ]
         for task in tasks:
             for entry in self._entries([task]):
@@ -214,15 +213,17 @@ class Scan:
         days = lay_out(files, self.catalogue.view)
         checkpoints = Checkpoints(self.folder.own / "checkpoints" / str(files[0].camera))
         judging = checksum(recipe(division.judging))
+        is_named = division.judging.takes(ORIGIN)
+        schedule = partial(Schedule, days, judging, checkpoints, is_named=is_named)
         scene = self.job.scene
         if scene is None or given.keys().isdisjoint(files):
-            return Schedule(days, judging, checkpoints)
+            return schedule()
         keys = {entry: set(entry.keys) for entry in files}
         for entry in keys.keys() & given.keys():
             keys[entry] |= given[entry].aliases(self.job.graph)
         base, learned = checkpoints.base_of(scene, set().union(*keys.values()))
         known = {entry for entry in files if not learned.isdisjoint(keys[entry])}
-        return Schedule(days, judging, checkpoints, base, known, scene.frozen, not scene.frozen)
+        return schedule(base, known, scene.frozen, not scene.frozen)
 
     def _is_judged(self, entry: Entry, wanted: str) -> bool:
         return entry.judged.recipe == wanted and self._filing.is_whole(entry.judged)
@@ -242,7 +243,7 @@ class Scan:
             record.startup = dict(judged.startup) | record.startup
         self.folder.retract_summaries()
         entries = {entry.identity.content: entry for entry in schedule.recipes}
-        kinds = output_kinds(graph)
+        kinds = graph.output_kinds()
         unused: set[str] = set()
         with self.catalogue.transaction():
             for record, stage in judged.files:
@@ -250,11 +251,11 @@ class Scan:
                 visits, made = self._filing.move_in(stage, record)
                 entry.judged = Made(schedule.recipes[entry], made.sizes)
                 entry.record.files = [*entry.observed.sizes, *made.sizes]
-                entry.record.visits = record.visits if "Visits" in kinds else entry.record.visits
+                entry.record.visits = record.visits if VISITS in kinds else entry.record.visits
                 entry.record.page["judged"] = record.page["series"]
                 self.catalogue.save(entry)
                 unused |= self._filing.save_findings(entry, record, visits, kinds)
-                if "Events" in kinds:
+                if EVENTS in kinds:
                     unused |= remove_released(
                         self.catalogue, entry, is_learned=entry in schedule.known
                     )

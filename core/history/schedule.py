@@ -30,6 +30,8 @@ class Schedule:
     frozen: bool = False
     #: What is known at the end is wanted, for a memory file.
     is_taught: bool = False
+    #: A node is told each file's name, so the results depend on it.
+    is_named: bool = False
 
     def __post_init__(self) -> None:
         if self.frozen:  # what the memory holds is judged in hindsight, and the rest is not
@@ -95,4 +97,5 @@ class Schedule:
 
     def _describe(self, one: Placed) -> list[Any]:
         entry = one.entry
-        return [entry.stretches, str(entry.start), one.gap, entry in self.known]
+        origin = self.is_named and (entry.record.name, entry.record.path)
+        return [entry.stretches, str(entry.start), one.gap, entry in self.known, origin]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tectum.errors import InputError
 from tectum.values.arrays import Image, Size
+from tectum.values.temporal import Origin
 
 DEFAULT_RATE = 25.0  # for frames that carry no clock
 MAX_PIXELS = 250_000_000
@@ -33,12 +34,19 @@ class Footage:
     started: datetime | None = None
     #: Whether the input carries its own clock, so that a rate given for it has no effect.
     clocked: bool = False
+    #: The input's name, and its path as it was given.
+    name: str = ""
+    path: str = ""
     count: int = 0
     seconds: float = 0.0
     dropped: int = 0
     reconnections: int = 0
     #: Why the input was read only in part.
     problem: str = ""
+
+    @property
+    def origin(self) -> Origin:
+        return Origin(self.name, self.path, self.started)
 
     def frames(self) -> Iterator[Frame]:
         raise NotImplementedError

@@ -54,6 +54,12 @@ class Input:
         return [stamp(file) for file in self.pictures or [self.path]]
 
     def open(self, rate: float | None = None) -> Footage:
+        footage = self._open(rate)
+        footage.name = self.name
+        footage.path = str(self)
+        return footage
+
+    def _open(self, rate: float | None) -> Footage:
         if self.address:
             from tectum.media.live import open_stream
 

@@ -9,6 +9,7 @@ from tectum.media.writers import append_to_list, write_list
 from tectum.runner.findings import log_visit
 from tectum.runner.following import LIVE, Playing
 from tectum.runner.session import Moment
+from tectum.values.kinds import VISITS
 from tectum.values.temporal import Visit
 
 
@@ -18,7 +19,7 @@ class VisitLog:
     def __init__(self, playing: Playing) -> None:
         self._playing = playing
         session = playing.session
-        names = playing.outputs("Visits")
+        names = playing.outputs(VISITS)
         self._final = [n for n in names if session.rhythm(session.graph.outputs[n]) > Rhythm.FRAME]
         #: By output: the name of the value that gives its visits at every frame.
         self._closing = {name: name for name in names if name not in self._final}

@@ -16,6 +16,7 @@ from tectum.report.film import film_size
 from tectum.runner.following import LIVE, Playing
 from tectum.runner.session import Moment
 from tectum.values.arrays import Size, resize
+from tectum.values.kinds import EVENTS
 from tectum.values.temporal import Event
 
 KEPT_SECONDS, KEPT_RATE = 45, 10  # the recent footage from which clips are cut
@@ -28,7 +29,7 @@ class Alerts:
         self._footage = playing.footage
         self._tell = playing.tell
         self._digest = digest
-        self._names = playing.outputs("Events")
+        self._names = playing.outputs(EVENTS)
         self._recent: deque[Frame] = deque(maxlen=KEPT_SECONDS * KEPT_RATE)
         self._saved: dict[str, list[dict[str, Any]]] = {}
         self._pipe: Behind[tuple[str, Event, list[Frame]]] = Behind(self._save, 1, depth=100)

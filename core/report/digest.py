@@ -15,6 +15,7 @@ from tectum.runner.findings import describe_event
 from tectum.runner.following import EXTRA, Playing
 from tectum.runner.session import Moment
 from tectum.values.arrays import Image, ImageOptions, resize, to_rgb, to_unit_range
+from tectum.values.kinds import EVENTS, FLOAT, IMAGE, INT, MAPS
 from tectum.values.painting import heat
 from tectum.values.peaks import Peaks
 from tectum.values.temporal import Curve, Event
@@ -58,7 +59,7 @@ class Digest:
             for name in (
                 n for n in self._session.graph.outputs if n in values and n not in self._alerts
             ):
-                self._events += values[name] if kinds[name].name == "Events" else ()
+                self._events += values[name] if kinds[name] == EVENTS else ()
             ranked = sorted(self._events, key=lambda event: (-event.score, event.start))
             self._record.events = [self.describe(event) for event in ranked]
         page["series"] = {n.removeprefix(EXTRA): p.points() for n, p in self._peaks.items()}
@@ -69,11 +70,11 @@ class Digest:
         if self._footage.still:
             page["figures"].append(self._figure(picture, "Picture"))
         for name, value in values.items():
-            caption, kind = name.removeprefix(EXTRA), kinds[name].name
-            if kind == "Maps" or hasattr(value, "panels"):
-                tiles = self._tiles(value if kind == "Maps" else value.panels(), picture)
+            caption, kind = name.removeprefix(EXTRA), kinds[name]
+            if kind == MAPS or hasattr(value, "panels"):
+                tiles = self._tiles(value if kind == MAPS else value.panels(), picture)
                 page["groups"].append({"caption": caption, "tiles": tiles})
-            elif kind == "Image":
+            elif kind == IMAGE:
                 page["figures"].append(self._figure(to_rgb(resize(value, picture.shape)), caption))
             elif isinstance(value, Curve):
                 points = np.c_[value.times, value.values].round(4).tolist()
@@ -89,14 +90,14 @@ class Digest:
 
     def _start(self, moment: Moment) -> None:
         self._first, session = moment.frame, self._session
-        kinds = {name: session.kinds[name].name for name in moment.values}
+        kinds = {name: session.kinds[name] for name in moment.values}
         outputs = [name for name in kinds if name in session.graph.outputs]
         self._alerts = [
-            name for name in outputs if kinds[name] == "Events" and not self._footage.live
+            name for name in outputs if kinds[name] == EVENTS and not self._footage.live
         ]
         if self._footage.still:
             return
-        numbers = (name for name, kind in kinds.items() if kind in ("float", "int"))
+        numbers = (name for name, kind in kinds.items() if kind in (FLOAT, INT))
         self._peaks = {name: Peaks(1 / self._footage.rate) for name in numbers}
         self._filmed = [name for name in outputs if is_drawable(moment.values[name])]
         if self._playing.shown and self._filmed:

@@ -12,6 +12,7 @@ from tectum.runner.delivery import deliver
 from tectum.runner.session import Moment, Session
 from tectum.values.arrays import Image, ImageOptions, Size
 from tectum.values.geometry import Boxes, Tracks
+from tectum.values.kinds import MAP
 from tectum.values.painting import PALETTE, frame_box, heat, outline, tint
 
 FILM_SECONDS = 120  # the page shows how a model behaves; the outputs hold all of it
@@ -40,7 +41,7 @@ class Painter:
 
     def paint(self, picture: Image, values: Mapping[str, Any]) -> Image:
         canvas, session = picture.copy(), self._session
-        maps = [name for name in values if session.kinds[name].name == "Map"]
+        maps = [name for name in values if session.kinds[name] == MAP]
         for name in maps[:1]:
             kind = session.kinds[name]
             canvas = heat(

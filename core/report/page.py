@@ -10,8 +10,8 @@ from urllib.parse import quote
 from jinja2 import Environment, PackageLoader
 
 from tectum.graph.flat import FlatGraph
+from tectum.graph.kinds import Kind
 from tectum.history.catalogue import Catalogue
-from tectum.history.filing import output_kinds
 from tectum.report.charts import Chart, timecode
 from tectum.report.highlights import add_clip, has_clip, join_clips
 from tectum.report.tables import write_tables
@@ -19,6 +19,7 @@ from tectum.report.timelines import timelines
 from tectum.runner.findings import poster_of
 from tectum.runner.folder import OutputFolder
 from tectum.runner.record import Record
+from tectum.values.kinds import EVENTS, VISITS
 
 MOST_EVENTS = 10_000  # on the page; events.csv has them all
 MOST_VISITS = 3000  # on the page; activity.csv has them all
@@ -50,7 +51,7 @@ def write_report(
         listed = {entry.record.name for entry in entries}
         files = [entry.record for entry in entries]
         files += [r for r in records if r.name not in listed and not r.copy_of]
-        history = _write_history(folder, catalogue, output_kinds(graph), clips, digest)
+        history = _write_history(folder, catalogue, graph.output_kinds(), clips, digest)
     render_page(
         folder,
         "run.html.jinja",
@@ -66,7 +67,7 @@ def write_report(
 
 
 def _write_history(
-    folder: OutputFolder, catalogue: Catalogue, kinds: set[str], clips: int, digest: bool
+    folder: OutputFolder, catalogue: Catalogue, kinds: set[Kind], clips: int, digest: bool
 ) -> dict[str, Any]:
     """Writes the tables and the clips. Gives what the page shows of them."""
     counts = catalogue.event_counts()
@@ -80,13 +81,13 @@ def _write_history(
         join_clips(folder, joined)
     return {
         "cameras": len(catalogue.cameras),
-        "has_events": "Events" in tables,
+        "has_events": EVENTS in tables,
         "events": events[:MOST_EVENTS],
         "event_count": sum(counts.values()),
         "event_counts": {catalogue.entries[n].record.name: count for n, count in counts.items()},
         "has_clip": partial(has_clip, folder),
         "digest": bool(joined),
-        "has_visits": "Visits" in tables,
+        "has_visits": VISITS in tables,
         "visits": list(catalogue.visits(last=MOST_VISITS)),
         "visit_count": catalogue.count("visits"),
     }

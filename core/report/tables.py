@@ -4,11 +4,13 @@ from collections.abc import Collection
 from itertools import starmap
 from typing import Any
 
+from tectum.graph.kinds import Kind
 from tectum.history.catalogue import Catalogue, ListedEvent, ListedVisit
 from tectum.media.files import write_csv
 from tectum.report.charts import timecode
 from tectum.runner.folder import OutputFolder
 from tectum.runner.record import Record
+from tectum.values.kinds import EVENTS, VISITS
 from tectum.values.temporal import in_one_line
 
 EVENT_COLUMNS = "rank,input,start,end,timecode,wall_clock,score,x0,y0,x1,y1,reasons,camera"
@@ -16,17 +18,17 @@ VISIT_COLUMNS = "camera,input,id,start,end,timecode,wall_clock,score,label,x0,y0
 
 
 def write_tables(
-    folder: OutputFolder, catalogue: Catalogue, kinds: Collection[str] = ()
-) -> set[str]:
+    folder: OutputFolder, catalogue: Catalogue, kinds: Collection[Kind] = ()
+) -> set[Kind]:
     """Those of these kinds, and those that have rows. Gives the kinds of all that it wrote."""
     written = set()
-    if "Events" in kinds or catalogue.count("events"):
-        written.add("Events")
+    if EVENTS in kinds or catalogue.count("events"):
+        written.add(EVENTS)
         rows = starmap(_event_row, enumerate(catalogue.events(), 1))
         with folder.summary("events.csv") as draft:
             write_csv(draft, EVENT_COLUMNS.split(","), rows)
-    if "Visits" in kinds or catalogue.count("visits"):
-        written.add("Visits")
+    if VISITS in kinds or catalogue.count("visits"):
+        written.add(VISITS)
         with folder.summary("activity.csv") as draft:
             write_csv(draft, VISIT_COLUMNS.split(","), map(_visit_row, catalogue.visits()))
     return written

@@ -20,6 +20,7 @@ from tectum.runner.scene import checksum
 from tectum.runner.source import Task
 from tectum.runner.streams import watch
 from tectum.runner.workers import HasInput, spread
+from tectum.values.kinds import ORIGIN
 
 #: Saving the memory between inputs may take this share of the time, so tiny inputs stay quick.
 SAVING_SHARE = 0.1
@@ -128,7 +129,9 @@ class Batch:
         return self._mark(task, task.key(self.job.graph))
 
     def _mark(self, task: Task, key: str) -> str:
-        return checksum([self.recipe, key, task.shown, task.input.interval])
+        item = task.input
+        origin = self.job.graph.takes(ORIGIN) and (item.name, str(item))
+        return checksum([self.recipe, key, task.shown, item.interval, origin])
 
     def _commit(self, task: Task, done: Done, key: str) -> None:
         """Outputs go first: an input that the memory lists always has them."""

@@ -6,7 +6,7 @@ import cv2
 
 from tectum.graph.kinds import Kind
 from tectum.values.arrays import Map, Size, resize, to_unit_range
-from tectum.values.temporal import OCCURRENCES
+from tectum.values.kinds import IMAGE, MAP, MASK, OCCURRENCES
 
 
 def deliver(kind: Kind, value: Any, size: Size | None, *, video_graph: bool) -> Any:
@@ -14,13 +14,13 @@ def deliver(kind: Kind, value: Any, size: Size | None, *, video_graph: bool) -> 
     if kind.item is not None:
         return {n: deliver(kind.item, v, size, video_graph=video_graph) for n, v in value.items()}
     if size is not None:
-        if kind.name in ("Image", "Map", "Mask"):
+        if kind in (IMAGE, MAP, MASK):
             value = resize(value, size[::-1])
-        elif kind.name in OCCURRENCES:
+        elif kind in OCCURRENCES:
             value = [item.in_pixels(*size) for item in value]
         elif hasattr(value, "in_pixels"):
             value = value.in_pixels(*size)
-    if kind.name == "Map":
+    if kind == MAP:
         return within_unit_range(value) if video_graph else to_unit_range(value)
     return value
 

@@ -1,7 +1,7 @@
 """Turns frames into the values of a graph's inputs, and decides which frames are analysed."""
 
 import math
-from collections.abc import Collection, Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Generator, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from itertools import repeat
@@ -11,7 +11,8 @@ from tectum.graph.flat import FlatGraph
 from tectum.graph.plan import Feed
 from tectum.media.footage import Footage, Frame
 from tectum.values.arrays import Image, ImageOptions, Size
-from tectum.values.temporal import Clock, Recording
+from tectum.values.kinds import CLOCK, IMAGE, ORIGIN, TRUTH
+from tectum.values.temporal import Clock, Origin, Recording
 from tectum.values.truth import Truth
 
 #: A frame is analysed once this share of 1 / rate has passed: every 2nd at 25 a second for 10.
@@ -24,16 +25,12 @@ Feeding: TypeAlias = Generator[Fed, None, None]
 
 
 def is_video_graph(graph: FlatGraph) -> bool:
-    return any(kind.name == "Clock" for _, kind in graph.inputs())
-
-
-def takes_truth(graph: FlatGraph) -> bool:
-    return any(kind.name == "Truth" for _, kind in graph.inputs())
+    return graph.takes(CLOCK)
 
 
 def timing_of(graph: FlatGraph) -> ImageOptions:
     """Which frames are analysed. A graph's first Image input decides for all."""
-    images = (ImageOptions(**n.parameters) for n, kind in graph.inputs() if kind.name == "Image")
+    images = (ImageOptions(**n.parameters) for n, kind in graph.inputs() if kind == IMAGE)
     first = next(images, ImageOptions())
     return ImageOptions(rate=first.rate, start=first.start, end=first.end, repeat=first.repeat)
 
@@ -54,6 +51,8 @@ def feed_frames(
     views = {
         feed.slot: _View(sizes[feed.slot], feed.options) for feed in feeds if feed.slot in sizes
     }
+    truth_slots = [feed.slot for feed in feeds if feed.kind == TRUTH]
+    supply = supplier(feeds, footage.origin)
     wait = _wait(timing)
     last = None
     recording = Recording(started=footage.started)
@@ -74,10 +73,16 @@ def feed_frames(
             yield clock, frame, None
             continue
         last = frame.time
-        supplied = {"Clock": clock, "Truth": truth}
         fed: list[tuple[int, Any]] = [(slot, view.of(frame)) for slot, view in views.items()]
-        fed += [(f.slot, supplied[f.kind.name]) for f in feeds if f.kind.supplied]
-        yield clock, frame, fed + fixed
+        fed += zip(truth_slots, repeat(truth))
+        yield clock, frame, [*fed, *supply(clock), *fixed]
+
+
+def supplier(feeds: Sequence[Feed], origin: Origin) -> Callable[[Clock], list[tuple[int, Any]]]:
+    """Gives, for each frame's clock, the values of the inputs that need no decoding."""
+    origins = [(feed.slot, origin) for feed in feeds if feed.kind == ORIGIN]
+    clock_slots = [feed.slot for feed in feeds if feed.kind == CLOCK]
+    return lambda clock: [*origins, *zip(clock_slots, repeat(clock))]
 
 
 def with_last_marked(feeding: Feeding, clock_slots: Collection[int]) -> Feeding:

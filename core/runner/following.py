@@ -8,13 +8,14 @@ from typing import Any, Protocol, TypeAlias
 import networkx as nx
 
 from tectum.graph.flat import Wire
+from tectum.graph.kinds import Kind
 from tectum.graph.nodes import Rhythm
 from tectum.graph.wiring import dependencies
 from tectum.media.footage import Footage
 from tectum.runner.record import Record
 from tectum.runner.session import Moment, Session
 from tectum.values.arrays import Image
-from tectum.values.temporal import OCCURRENCES
+from tectum.values.kinds import OCCURRENCES
 
 EXTRA = "report: "  # starts the names of the values that only the report wants
 LIVE = "live: "  # starts the names of the values that give events or visits as they close
@@ -36,10 +37,10 @@ class Playing:
     #: To be told of each event of a live input, as it closes.
     tell: Callable[[dict[str, Any]], None]
 
-    def outputs(self, kind: str) -> list[str]:
+    def outputs(self, kind: Kind) -> list[str]:
         """The names of the graph's outputs of this type."""
         graph = self.session.graph
-        return [name for name, wire in graph.outputs.items() if graph.kind(wire).name == kind]
+        return [name for name, wire in graph.outputs.items() if graph.kind(wire) == kind]
 
 
 class Follower(Protocol):
@@ -62,7 +63,7 @@ def closing_wires(session: Session) -> dict[str, Wire]:
     upstream = dependencies(graph).reverse()
     found = {}
     for name, wire in graph.outputs.items():
-        if (kind := graph.kind(wire)).name not in OCCURRENCES:
+        if (kind := graph.kind(wire)) not in OCCURRENCES:
             continue
         nodes = [graph.nodes[path] for path in nx.bfs_tree(upstream, wire.node)]
         wires = [wire, *(Wire(n.path, out) for n in nodes for out in n.type.contract.outputs)]

@@ -28,7 +28,8 @@ from tectum.runner.session import Session
 from tectum.runner.source import Task
 from tectum.runner.views import View, ViewFinder
 from tectum.store.folder import Store
-from tectum.values.temporal import OCCURRENCES, Clock
+from tectum.values.kinds import IMAGE, OCCURRENCES
+from tectum.values.temporal import Clock
 
 
 class Done(NamedTuple):
@@ -167,7 +168,7 @@ class Job:
             name
             for name, wire in self.graph.outputs.items()
             if self._rhythm(name) < Rhythm.RUN
-            and not (footage.live and self.graph.kind(wire).name in OCCURRENCES)
+            and not (footage.live and self.graph.kind(wire) in OCCURRENCES)
         ]
 
     def _rhythm(self, name: str) -> Rhythm:
@@ -180,7 +181,7 @@ class Job:
 
 def check_feedable(graph: FlatGraph) -> None:
     for node, kind in graph.inputs():
-        if kind.name != "Image" and not kind.supplied:
+        if kind != IMAGE and not kind.supplied:
             raise UsageError(f'a run feeds pictures, but the input "{node.path}" is {kind.name}.')
 
 

@@ -19,6 +19,7 @@ from tectum.runner.source import Source
 from tectum.store.encoding import Codec
 from tectum.store.folder import Store
 from tectum.store.observations import Column, Observations, ObservationWriter
+from tectum.values.kinds import ORIGIN, REPLAYABLE, TRUTH
 from tectum.values.temporal import Clock
 
 
@@ -183,8 +184,9 @@ class Keeper:
             memory = memories.get(step.node.path, Memory())
             recipes[step.node.path] = [self._store.recipes[next(known)], memory.checksum()]
         for feed in feeds:
-            taught = feed.kind.name == "Truth" and task and task.truth and task.truth.stamp()
-            recipes[feed.name] += [sizes.get(feed.slot), taught]
+            taught = feed.kind == TRUTH and task and task.truth and task.truth.stamp()
+            origin = feed.kind == ORIGIN and footage.origin
+            recipes[feed.name] += [sizes.get(feed.slot), taught, origin]
         shared = [session.timing, footage.rate, footage.still, self._source.since]
         return {
             step.node.path: checksum([shared, _ancestry(session.plan, step, recipes)])
@@ -209,7 +211,7 @@ def kept_wires_in_use(plan: Plan, passes: Sequence[Pass]) -> list[Tap]:
 def _inputs_in_use(plan: Plan, current: Pass, kept: Sequence[Tap]) -> list[Tap]:
     """What a second pass needs of an input that cannot be read again, so it is stored too."""
     feeds = plan.feeds(steps_of(plan, current, kept))
-    return [plan.tap(Wire(feed.name, "value")) for feed in feeds if feed.kind.name != "Clock"]
+    return [plan.tap(Wire(feed.name, "value")) for feed in feeds if feed.kind not in REPLAYABLE]
 
 
 def _ancestry(plan: Plan, step: Step, recipes: Mapping[str, Any]) -> list[Any]:

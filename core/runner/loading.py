@@ -7,14 +7,13 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from tectum.errors import UsageError
-from tectum.graph.flat import FlatGraph
+from tectum.graph.flat import FlatGraph, Wire
 from tectum.graph.kinds import kind_of
 from tectum.graph.registry import registry
 from tectum.graph.resolve import GraphLike, resolve
 from tectum.media.writers import BUILT_IN
 from tectum.runner.keeping import check_keepable
-from tectum.values.temporal import Clock
-from tectum.values.truth import Truth
+from tectum.values.kinds import CAVEATS, OCCURRENCES
 
 Paths: TypeAlias = str | PathLike[str] | Sequence[str | PathLike[str]]
 
@@ -24,8 +23,8 @@ def as_list(paths: Paths) -> list[str | PathLike[str]]:
 
 
 def load_plugins(plugins: Paths = ()) -> None:
-    for annotation in (Clock, Truth, *(writer.type for writer in BUILT_IN)):
-        kind_of(annotation)  # an input may have this type, though no node of the graph names it
+    for writer in BUILT_IN:
+        kind_of(writer.type)  # an input may have this type, though no node of the graph names it
     for file in as_list(plugins):
         registry.add_file(Path(file))
 
@@ -38,8 +37,19 @@ def load_graph(
 ) -> FlatGraph:
     load_plugins(plugins)
     flat = resolve(graph, settings, [save] if isinstance(save, str) else save)
+    if save:
+        flat.report = _caveats(flat)
     check_keepable(flat)
     return flat
+
+
+def _caveats(flat: FlatGraph) -> dict[str, Wire]:
+    """With `save`, the report keeps only its caveats, and only if results are being saved."""
+    if flat.outputs.keys().isdisjoint(flat.declared) and flat.output_kinds().isdisjoint(
+        OCCURRENCES
+    ):
+        return {}
+    return {name: wire for name, wire in flat.report.items() if flat.kind(wire) == CAVEATS}
 
 
 def check_rate(fps: float | None) -> None:

@@ -12,12 +12,13 @@ from tectum.graph.flat import FlatGraph, Wire
 from tectum.media.footage import Footage, Frame
 from tectum.media.on_demand import FramesOnDemand
 from tectum.media.pipes import ahead
-from tectum.runner.feeding import Feeding, feed_frames, with_last_marked
+from tectum.runner.feeding import Feeding, feed_frames, supplier, with_last_marked
 from tectum.runner.keeping import Keeper, Stretch
 from tectum.runner.session import Moment, Pass, Session
 from tectum.runner.source import Source
 from tectum.store.folder import Store
 from tectum.values.arrays import Image, ImageOptions
+from tectum.values.kinds import CAVEATS, CLOCK, REPLAYABLE
 from tectum.values.truth import Truth
 
 #: Told the share of an input that is done.
@@ -26,7 +27,7 @@ Progress: TypeAlias = Callable[[float], None]
 BUFFER_BYTES = 40_000_000  # of frames decoded ahead
 PAGE_SIZE = 480  # the longest side of a picture that is fit for a page
 LEARNING_SHARE = 0.9  # of the progress bar, for the first of two passes
-CAVEATS = "caveats: "  # starts the names of the report's caveats among the wanted values
+CAVEAT = "caveats: "  # starts the names of the report's caveats among the wanted values
 
 
 class _Lane(NamedTuple):
@@ -40,7 +41,7 @@ class _Lane(NamedTuple):
     def decodes(self) -> bool:
         """Once the pass has begun: whether it needs more than the stored values."""
         feeds = self.current.scheduler.feeds
-        return not self.keeper.stored or any(feed.kind.name != "Clock" for feed in feeds)
+        return not self.keeper.stored or any(feed.kind not in REPLAYABLE for feed in feeds)
 
 
 class Playback:
@@ -190,7 +191,7 @@ class Playback:
             given=self._source.given,
         )
         if lane.keeper.taps and self._source.read_ahead and not footage.live:
-            feeding = with_last_marked(feeding, {f.slot for f in feeds if f.kind.name == "Clock"})
+            feeding = with_last_marked(feeding, {f.slot for f in feeds if f.kind == CLOCK})
         if alone and self._source.read_ahead and not (footage.still or footage.live):
             weight = 3 * footage.size[0] * footage.size[1]
             feeding = ahead(feeding, max(2, min(32, BUFFER_BYTES // weight)))
@@ -198,24 +199,24 @@ class Playback:
 
     def _replayed(self, lane: _Lane) -> Feeding:
         slots = [tap.slot for tap in lane.keeper.taps]
-        clock_slots = [feed.slot for feed in lane.current.scheduler.feeds]
+        supply = supplier(lane.current.scheduler.feeds, self.footage.origin)
         for clock, values in lane.keeper.rows():
             fed = None
             if values is not None:
-                fed = [*zip(slots, values, strict=True), *zip(clock_slots, repeat(clock))]
+                fed = [*zip(slots, values, strict=True), *supply(clock)]
             yield clock, self._frames.frame(clock.frame, clock.time), fed
 
 
 def caveat_wires(graph: FlatGraph) -> dict[str, Wire]:
     """The graph's Caveats, under names that no output has."""
     wires = dict.fromkeys([*graph.outputs.values(), *graph.report.values()])
-    found = [wire for wire in wires if graph.kind(wire).name == "Caveats"]
-    return {f"{CAVEATS}{number}": wire for number, wire in enumerate(found)}
+    found = [wire for wire in wires if graph.kind(wire) == CAVEATS]
+    return {f"{CAVEAT}{number}": wire for number, wire in enumerate(found)}
 
 
 def caveats_among(values: Mapping[str, Any]) -> list[str]:
     """The sentences in the values of `caveat_wires`, each once."""
-    lists = (value for name, value in values.items() if name.startswith(CAVEATS))
+    lists = (value for name, value in values.items() if name.startswith(CAVEAT))
     return list(dict.fromkeys(sentence for sentences in lists for sentence in sentences))
 
 

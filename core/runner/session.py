@@ -17,7 +17,8 @@ from tectum.media.footage import Footage, Frame
 from tectum.runner.feeding import Feeding, is_video_graph, timing_of
 from tectum.runner.scene import Scene
 from tectum.values.arrays import Size
-from tectum.values.temporal import OCCURRENCES, Clock
+from tectum.values.kinds import IMAGE, OCCURRENCES
+from tectum.values.temporal import Clock
 
 CHECKPOINT = 120  # seconds between two saves of the memory of a live input
 
@@ -127,7 +128,7 @@ class Session:
 
     def working_sizes(self, feeds: Sequence[Feed], footage: Footage) -> dict[int, Size]:
         """By slot, for the Image inputs among these."""
-        images = [feed for feed in feeds if feed.kind.name == "Image"]
+        images = [feed for feed in feeds if feed.kind == IMAGE]
         if self.scene and self.video_graph:
             return {f.slot: self.scene.grid(f.name, f.options, footage.size) for f in images}
         return {feed.slot: feed.options.fit(footage.size) for feed in images}
@@ -140,7 +141,7 @@ class Session:
         `note` is told of each frame once it has run, and whether it was analysed.
         """
         scheduler = current.scheduler
-        once = [name for name, tap in current.wanted.items() if tap.kind.name in OCCURRENCES]
+        once = [name for name, tap in current.wanted.items() if tap.kind in OCCURRENCES]
         held: dict[str, Any] | None = None
         checkpoint = time.monotonic() + CHECKPOINT
         with closing(feeding):
@@ -189,7 +190,7 @@ class Session:
         """Whether these values need the picture even when the kept values are given."""
         kept = {tap.slot for tap in self.plan.kept}
         steps = self.plan.needed((tap.step for tap in taps if tap.slot not in kept), given=kept)
-        return any(feed.kind.name == "Image" for feed in self.plan.feeds(steps))
+        return any(feed.kind == IMAGE for feed in self.plan.feeds(steps))
 
     def _two_passes(self, early: dict[str, Tap], late: dict[str, Tap]) -> list[Pass] | None:
         """None if no learner downstream of the kept wires would know more in a second pass."""

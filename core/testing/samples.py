@@ -11,6 +11,7 @@ import numpy as np
 
 from tectum.errors import TectumError
 from tectum.graph.flat import FlatGraph, Wire
+from tectum.graph.kinds import Kind, kind_of
 from tectum.graph.nodes import NodeType
 from tectum.graph.registry import registry
 from tectum.media.pictures import Pictures
@@ -20,7 +21,22 @@ from tectum.runner.session import Session
 from tectum.runner.source import Source
 from tectum.values.arrays import Image, to_grey
 from tectum.values.geometry import Boxes, Tracks
-from tectum.values.temporal import Clock, Event, Visit
+from tectum.values.kinds import (
+    BOOL,
+    CAVEATS,
+    CLOCK,
+    EVENTS,
+    FLOAT,
+    IMAGE,
+    INT,
+    MAP,
+    MAPS,
+    MASK,
+    ORIGIN,
+    TRUTH,
+    VISITS,
+)
+from tectum.values.temporal import Clock, Event, Origin, Visit
 from tectum.values.truth import Truth
 
 RATE = 10
@@ -57,21 +73,22 @@ def _truth(frame: Image, index: int) -> Truth:
     return replace(known, abnormal=index > 1, tracks=_tracks(frame, index), others=1 - points)
 
 
-PLAIN: dict[str, Callable[[Image, int], Any]] = {
-    "Image": lambda frame, _: frame,
-    "Map": lambda frame, _: to_grey(frame) / np.float32(255),
-    "Maps": lambda frame, _: {n: frame[..., i] / np.float32(255) for i, n in enumerate("rgb")},
-    "Mask": lambda frame, _: frame[..., 0] > 150,
-    "Clock": lambda _, index: Clock(index, index / RATE, 1 / RATE, size=(64, 48)),
-    "Truth": _truth,
-    "Boxes": lambda _, index: Boxes(_box(index), np.ones(1)),
-    "Tracks": _tracks,
-    "Events": lambda _, index: [Event(0, 0.3, 1, (0, 0, 1, 1), ())] if index == 3 else [],
-    "Visits": lambda _, index: [Visit(1, 0, 0.3, 1, ((0, (0, 0, 1, 1)),))] if index == 3 else [],
-    "Caveats": lambda _, index: ["It is too short to judge."] if index == 3 else [],
-    "float": lambda frame, index: float(frame.mean()) * index,
-    "int": lambda _, index: index,
-    "bool": lambda _, index: index > 1,
+PLAIN: dict[Kind, Callable[[Image, int], Any]] = {
+    IMAGE: lambda frame, _: frame,
+    MAP: lambda frame, _: to_grey(frame) / np.float32(255),
+    MAPS: lambda frame, _: {n: frame[..., i] / np.float32(255) for i, n in enumerate("rgb")},
+    MASK: lambda frame, _: frame[..., 0] > 150,
+    CLOCK: lambda _, index: Clock(index, index / RATE, 1 / RATE, size=(64, 48)),
+    ORIGIN: lambda *_: Origin("sample", "sample.mp4"),
+    TRUTH: _truth,
+    kind_of(Boxes): lambda _, index: Boxes(_box(index), np.ones(1)),
+    kind_of(Tracks): _tracks,
+    EVENTS: lambda _, index: [Event(0, 0.3, 1, (0, 0, 1, 1), ())] if index == 3 else [],
+    VISITS: lambda _, index: [Visit(1, 0, 0.3, 1, ((0, (0, 0, 1, 1)),))] if index == 3 else [],
+    CAVEATS: lambda _, index: ["It is too short to judge."] if index == 3 else [],
+    FLOAT: lambda frame, index: float(frame.mean()) * index,
+    INT: lambda _, index: index,
+    BOOL: lambda _, index: index > 1,
 }
 
 
@@ -96,21 +113,19 @@ def arguments(node_type: NodeType, given: Mapping[str, Any], case: str) -> list[
     A type that cannot be made from nothing is taken from an installed graph that has it.
     """
     ports, frames = node_type.contract.ports, footage(case)
-    missing = {
-        n: p.kind.name for n, p in ports.items() if n not in given and p.kind.name not in PLAIN
-    }
+    missing = {n: p.kind for n, p in ports.items() if n not in given and p.kind not in PLAIN}
     columns = {name: [value] * len(frames) for name, value in given.items()}
     if missing:
         columns = _recorded(node_type, missing, case) | columns
     for name, port in ports.items():
-        if name not in columns and port.kind.name in PLAIN:
-            columns[name] = [PLAIN[port.kind.name](frame, i) for i, frame in enumerate(frames)]
+        if name not in columns and port.kind in PLAIN:
+            columns[name] = [PLAIN[port.kind](frame, i) for i, frame in enumerate(frames)]
         elif name not in columns and not port.optional:
             raise TypeError(f'no graph gives a {port.kind.name}: pass inputs={{"{name}": VALUE}}')
     return [[columns[n][i] if n in columns else None for n in ports] for i in range(len(frames))]
 
 
-def _recorded(node_type: NodeType, missing: dict[str, str], case: str) -> dict[str, list[Any]]:
+def _recorded(node_type: NodeType, missing: dict[str, Kind], case: str) -> dict[str, list[Any]]:
     for graph in graphs():  # the node's own wires go together, so those come first
         for node in (node for node in graph.stages() if node.type is node_type):
             wires = {n: w for n, w in node.wires.items() if not graph.kind(w).supplied}
@@ -118,7 +133,7 @@ def _recorded(node_type: NodeType, missing: dict[str, str], case: str) -> dict[s
     found: dict[str, list[Any]] = {}
     for graph in graphs():
         every = [Wire(n.path, output) for n in graph.stages() for output in n.type.contract.outputs]
-        kinds = {graph.kind(wire).name: wire for wire in reversed(every)}
+        kinds = {graph.kind(wire): wire for wire in reversed(every)}
         if wires := {n: kinds[k] for n, k in missing.items() if k in kinds and n not in found}:
             found |= _play(graph, wires, case)
     return found

@@ -1,5 +1,6 @@
 """Images, maps and masks."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -41,7 +42,7 @@ def _array_fault(dtype: type, colour: bool, value: Any) -> str | None:
         return f"it is {value.dtype}, not {np.dtype(dtype)}: use .astype(np.{dtype.__name__})"
     if not value.size or not (value.ndim == 2 or (colour and value.shape[2:] == (3,))):
         return f"its shape is {value.shape}, not (h, w){' or (h, w, 3)' if colour else ''}"
-    if dtype is np.float32 and not np.isfinite(value).all():
+    if dtype is np.float32 and not math.isfinite(cv2.sumElems(value)[0]):
         return "it holds NaN or infinity"
     return None
 
@@ -57,7 +58,23 @@ def _maps_fault(value: Any) -> str | None:
     return None
 
 
+def _on_one_grid(maps: dict[str, Any]) -> dict[str, Any]:
+    """Every map covers the whole frame. Each is interpolated to the grid with the most cells."""
+    shape = max((values.shape for values in maps.values()), key=lambda s: (math.prod(s), s))
+    return {name: resize(values, shape) for name, values in maps.items()}
+
+
+def finite_fault(value: Any, *names: str) -> str | None:
+    """Says which of a value's small arrays of these names holds NaN or infinity."""
+    for name in names:
+        array = getattr(value, name)
+        if not (math.isfinite(np.vdot(array, array)) or np.isfinite(array).all()):
+            return f"its {name} hold NaN or infinity"
+    return None
+
+
 _MAP = Kind("Map", partial(_array_fault, np.float32, False))
+_MAPS = Kind("Maps", _maps_fault, item=_MAP, align=_on_one_grid)
 _IMAGE = Kind("Image", partial(_array_fault, np.uint8, True), options=ImageOptions)
 
 #: (h, w, 3) RGB or (h, w) grey.
@@ -65,7 +82,7 @@ Image: TypeAlias = Annotated[NDArray[np.uint8], _IMAGE]
 #: (h, w), of any range.
 Map: TypeAlias = Annotated[NDArray[np.float32], _MAP]
 #: Maps of one shape, by name.
-Maps: TypeAlias = Annotated[Mapping[str, Map], Kind("Maps", _maps_fault, item=_MAP)]
+Maps: TypeAlias = Annotated[Mapping[str, Map], _MAPS]
 #: (h, w) booleans.
 Mask: TypeAlias = Annotated[NDArray[np.bool_], Kind("Mask", partial(_array_fault, np.bool_, False))]
 

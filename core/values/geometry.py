@@ -6,6 +6,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from tectum.values.arrays import finite_fault
+
 
 @dataclass(frozen=True, eq=False)
 class Boxes:
@@ -16,6 +18,9 @@ class Boxes:
 
     def __len__(self) -> int:
         return len(self.boxes)
+
+    def fault(self) -> str | None:
+        return finite_fault(self, "boxes", "scores") if len(self.boxes) else None
 
     def in_pixels(self, width: int, height: int) -> Self:
         return replace(self, boxes=self.boxes * (width, height, width, height))
@@ -31,6 +36,9 @@ class Tracks:
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    def fault(self) -> str | None:
+        return finite_fault(self, "boxes", "velocities") if len(self.ids) else None
 
     def in_pixels(self, width: int, height: int) -> Self:
         scale = (width, height)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tectum.graph.kinds import Kind, kind_of
-from tectum.values.arrays import Floats
+from tectum.values.arrays import Floats, finite_fault
 
 
 @dataclass(frozen=True)
@@ -60,6 +60,9 @@ class Features:
     def __getitem__(self, name: str) -> Floats:
         return self.values[:, [column.name for column in self.columns].index(name)]
 
+    def fault(self) -> str | None:
+        return finite_fault(self, "boxes", "weights", "confidence") if len(self.ids) else None
+
     def select(self, rows: Any) -> Self:
         arrays = {n: v[rows] for n, v in vars(self).items() if isinstance(v, np.ndarray)}
         return replace(self, **arrays)
@@ -84,6 +87,9 @@ class Scores:
         rows = Features.empty(name, columns)
         names = tuple(column.name for column in columns)
         return cls(rows, names, rows.values, rows.values, rows.values)
+
+    def fault(self) -> str | None:
+        return finite_fault(self, "deviations") if len(self.deviations) else None
 
 
 @dataclass(frozen=True)
@@ -112,17 +118,28 @@ class Surprise:
     def __len__(self) -> int:
         return len(self.ids)
 
+    def fault(self) -> str | None:
+        return finite_fault(self, "scores") if len(self.ids) else None
 
-def _tables_fault(of: type, value: Any) -> str | None:
-    fits = isinstance(value, Mapping) and all(isinstance(item, of) for item in value.values())
-    return None if fits else f"it is not a mapping of names to {of.__name__}"
+
+def _tables_fault(of: Kind, value: Any) -> str | None:
+    if not isinstance(value, (dict, Mapping)):
+        return f"it is not a mapping of names to {of.name}"
+    for name, table in value.items():
+        if fault := of.fault(table):
+            return f'of "{name}", {fault}'
+    return None
+
+
+_FEATURES = kind_of(Features)
+_SCORES = kind_of(Scores)
 
 
 #: Several Features wires, gathered as Maps gather Map wires.
 FeatureTables: TypeAlias = Annotated[
     Mapping[str, Features],
-    Kind("FeatureTables", partial(_tables_fault, Features), item=kind_of(Features)),
+    Kind("FeatureTables", partial(_tables_fault, _FEATURES), item=_FEATURES),
 ]
 ScoreTables: TypeAlias = Annotated[
-    Mapping[str, Scores], Kind("ScoreTables", partial(_tables_fault, Scores), item=kind_of(Scores))
+    Mapping[str, Scores], Kind("ScoreTables", partial(_tables_fault, _SCORES), item=_SCORES)
 ]

@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from tectum.values.arrays import Floats
+from tectum.values.arrays import Floats, finite_fault
 from tectum.values.temporal import Box
 
 
@@ -51,6 +51,9 @@ class TileMotion:
 
     velocity: NDArray[np.float32]
 
+    def fault(self) -> str | None:
+        return finite_fault(self, "velocity") and "it holds NaN or infinity"
+
 
 @dataclass(frozen=True, eq=False)
 class Objects:
@@ -74,6 +77,9 @@ class Objects:
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    def fault(self) -> str | None:
+        return finite_fault(self, "boxes", "velocities", "size") if len(self.ids) else None
 
     def select(self, rows: Any) -> Self:
         return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))

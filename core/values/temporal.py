@@ -1,5 +1,6 @@
 """Time, and what happens in it."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
@@ -51,6 +52,19 @@ class Clock:
         """The local time, if that is known."""
         started = self.recording.started
         return started and started + timedelta(seconds=self.time - self.recording.offset)
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The input that a picture or a frame is from. Unlike a Clock, it suits a still graph."""
+
+    supplied: ClassVar[bool] = True
+
+    #: The stem of its output files, and its path or address as it was given. Arrays have neither.
+    name: str = ""
+    path: str = ""
+    #: The local time of its first frame, if its name or its tags state that.
+    started: datetime | None = None
 
 
 @dataclass(frozen=True)
@@ -141,17 +155,22 @@ def _scaled_path(
 
 
 def _list_fault(of: type, value: Any) -> str | None:
-    fits = isinstance(value, list | tuple) and all(isinstance(item, of) for item in value)
-    return None if fits else f"it is not a list of {of.__name__}"
+    if not isinstance(value, (list, tuple)):
+        return f"it is not a list of {of.__name__}"
+    for item in value:
+        if not isinstance(item, of):
+            return f"it is not a list of {of.__name__}"
+        if isinstance(item, Event | Visit) and not math.isfinite(
+            item.start + item.end + item.score
+        ):
+            return "a time or a score in it is NaN or infinite"
+    return None
 
 
 Events: TypeAlias = Annotated[Sequence[Event], Kind("Events", partial(_list_fault, Event))]
 Visits: TypeAlias = Annotated[Sequence[Visit], Kind("Visits", partial(_list_fault, Visit))]
 #: Sentences on why an input's results are doubtful.
 Caveats: TypeAlias = Annotated[Sequence[str], Kind("Caveats", partial(_list_fault, str))]
-
-#: The types that list things which happened. Each item is given once, and never repeated.
-OCCURRENCES = ("Events", "Visits")
 
 
 @dataclass(frozen=True, eq=False)
