@@ -174,10 +174,12 @@ def _correct(
             continue
         noise = (JITTER * (2 if host[i] >= 0 else 1)) ** 2 * 0.1 / min(dt, 0.1)
         gain, speed_gain = t[PP] / (t[PP] + noise), t[PV] / (t[PP] + noise)
+        adrift = False
         for axis in range(2):
             low, high = found[j, axis], found[j, axis + 2]
             if host[i] >= 0:
-                gap = _within_group(expected, host, i, axis, low, high)
+                gap, touches = _within_group(expected, host, i, axis, low, high)
+                adrift |= not touches
             else:
                 gap = (low + high) / 2 - t[X + axis]
                 cut = low < 0.005 or high > 0.995  # by the frame: it grows as it enters
@@ -190,15 +192,19 @@ def _correct(
         t[UNSEEN] = 0
         # A box with no room for two holds one object: the track without a claim to it runs out.
         tight = found[j, 2] - found[j, 0] < 1.3 * t[W] and found[j, 3] - found[j, 1] < 1.3 * t[H]
-        hidden = tight and partner[i] < 0
+        # So does one that touches neither of its edges, or it would creep along any long blob.
+        hidden = adrift or (tight and partner[i] < 0)
         t[MERGED] = t[MERGED] + dt if hidden else 0.0
 
 
 @kernel
 def _within_group(
     expected: Table, host: NDArray[np.int64], i: int, axis: int, low: float, high: float
-) -> float:
-    """How far a member is from its place: the outermost ones touch the edges of the group's box."""
+) -> tuple[float, bool]:
+    """How far a member is from its place, and whether it touches an edge of the group's box.
+
+    The outermost ones do.
+    """
     first = last = True
     for k in range(len(host)):
         if host[k] == host[i]:
@@ -206,5 +212,8 @@ def _within_group(
             last &= expected[k, axis + 2] <= expected[i, axis + 2]
     before, after = low - expected[i, axis], high - expected[i, axis + 2]
     if first != last:
-        return float(before if first else after)
-    return float((before + after) / 2 if first else max(before, 0.0) + min(after, 0.0))
+        return float(before if first else after), True
+    if first:
+        return float((before + after) / 2), True
+    outside = float(max(before, 0.0) + min(after, 0.0))
+    return outside, outside != 0

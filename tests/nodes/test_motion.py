@@ -104,6 +104,12 @@ def box(x):
     return [x, 0.4, x + 0.06, 0.6]
 
 
+def test_a_track_does_not_creep_along_a_long_still_blob():
+    apart = [[box(0.3), box(0.37 + 0.003 * i), box(0.5)] for i in range(10)]
+    steps = follow([*apart, *[[[0.3, 0.4, 0.56, 0.6]]] * 30])
+    assert [len(step.ids) for step in (steps[15], steps[-1])] == [3, 2]
+
+
 def test_identities_survive_a_merge():
     pairs = [(0.1 + 0.01 * i, 0.8 - 0.01 * i) for i in range(60)]
     merged = (
