@@ -29,6 +29,7 @@ class Health:
     _chroma: float = field(default=0.0, init=False)
     _interval: float = field(default=math.inf, init=False)
     _switching_until: float = field(default=-math.inf, init=False)
+    _state: CameraState = field(default=CameraState(), init=False)
 
     def __call__(self, image: Image, clock: Clock, shift: Shift | None = None) -> CameraState:
         shift = shift or Shift()
@@ -56,7 +57,9 @@ class Health:
         self._last = grey
         self._chroma = chroma
         self._interval = clock.dt
-        return state
+        if state != self._state:  # a value that is the very same object costs nothing to keep
+            self._state = state
+        return self._state
 
 
 _UNCOVERED = np.zeros((GRID, GRID), np.bool_)

@@ -2,7 +2,7 @@
 
 from dataclasses import field
 
-from tectum import FeatureTables, Mask, node
+from tectum import Features, FeatureTables, Mask, node
 from tectum.nodes.motion.zones import Watched
 
 
@@ -18,4 +18,11 @@ class Within:
         watched = self._watched = Watched.of(zones, self._watched)
         if watched.everything:
             return features
-        return {name: rows.select(watched.holds(rows.boxes)) for name, rows in features.items()}
+        return {name: _within(rows, watched) for name, rows in features.items()}
+
+
+def _within(rows: Features, watched: Watched) -> Features:
+    if not len(rows):
+        return rows
+    inside = watched.holds(rows.boxes)
+    return rows if inside.all() else rows.select(inside)

@@ -21,6 +21,8 @@ class Confirm:
 
     _candidates: dict[int, Candidate] = field(default_factory=dict, init=False)
     _company_until: float = field(default=-math.inf, init=False)
+    #: The last value. While nobody is there it is given again, which costs nothing to keep.
+    _visitors: Visitors | None = field(default=None, init=False)
 
     def __call__(
         self, objects: Objects, clock: Clock, camera: CameraState | None = None
@@ -47,9 +49,11 @@ class Confirm:
                 listed[row] = candidate
         oldest = clock.time - PATIENCE
         self._candidates = {i: one for i, one in self._candidates.items() if one.seen > oldest}
-        return Visitors(
-            objects if len(listed) == len(objects) else objects.select(list(listed)),
-            np.array([one.certain for one in listed.values()], np.bool_),
-            np.array([one.path[0][0] for one in listed.values()], np.float64),
-            approaches,
-        )
+        if listed or self._visitors is None or len(self._visitors.starts):
+            self._visitors = Visitors(
+                objects if len(listed) == len(objects) else objects.select(list(listed)),
+                np.array([one.certain for one in listed.values()], np.bool_),
+                np.array([one.path[0][0] for one in listed.values()], np.float64),
+                approaches,
+            )
+        return self._visitors
