@@ -10,9 +10,11 @@ from tectum.nodes.camera.alignment import Aligner, shifted
 from tectum.nodes.casts import F32, INDEX
 from tectum.nodes.motion.lucas_kanade import Pyramid, follow, pyramid
 from tectum.nodes.motion.tiles import tile_grid
+from tectum.nodes.rounding import round_in_place
 
 UNEXPLAINED = 0.6  # the share of a tile's change that may be left once it is shifted
 NOISE = 2  # grey levels that may be left besides
+SPEED_STEP = 2**-9  # longest sides a second; finer makes the store larger, and is only noise
 MOST_POINTS = 500  # the tiles that changed most; a frame full of motion costs no more than this
 
 
@@ -30,6 +32,8 @@ class Flow:
     _levels: Pyramid | None = field(default=None, init=False)
     _dt: float = field(default=0.0, init=False)
     _aligner: Aligner = field(init=False)
+    #: Given whenever nothing has changed: the very same object costs nothing to keep or to judge.
+    _still: TileMotion = field(init=False)
 
     def __call__(self, image: Image, clock: Clock, within: Mask | None = None) -> TileMotion:
         now = to_grey(image)
@@ -38,10 +42,10 @@ class Flow:
         gap = clock.dt > 3 * self._dt + 0.3
         self._dt = clock.dt
         grid = tile_grid(now.shape, max(5, max(now.shape) / self.tiles))
-        velocity = np.zeros((*grid, 2), np.float32)
         if last is None or gap:  # across a gap in time, nothing can be said of motion
             self._aligner = Aligner(now.shape)
-            return TileMotion(velocity)
+            self._still = TileMotion(np.zeros((*grid, 2), np.float32))
+            return self._still
         dx, dy = self._aligner.shift(last, now, clock.time)
         last = shifted(last, dx, dy) if dx or dy else last
         change = _tile_changes(now, last, *grid)
@@ -52,7 +56,7 @@ class Flow:
         if np.count_nonzero(chosen) > MOST_POINTS:
             chosen &= change >= np.sort(change[chosen])[-MOST_POINTS]
         if not chosen.any():
-            return TileMotion(velocity)
+            return self._still
         self._levels = pyramid(now)
         found = follow(
             self._levels, pyramid(last) if before is None or dx or dy else before, chosen
@@ -68,6 +72,7 @@ def _velocities(found: NDArray[np.float32], change: Image, scale: float) -> NDAr
         if found[row, column, 2] < UNEXPLAINED * change[row, column] + NOISE:
             for axis in range(2):
                 velocity[row, column, axis] -= found[row, column, axis] / F32(scale)
+    round_in_place(velocity, SPEED_STEP)
     return velocity
 
 

@@ -11,6 +11,7 @@ SWERVE, GROWTH = 0.4, 1.6
 PIXEL = 0.003  # of the longest side: the jitter of any centroid
 STEADY_TIME, STEADY_SHARE = 0.3, 0.5  # of steady steps that an object needs: seconds, and share
 SHARP = 0.15  # the share of its outline that must be sharp; a pool of light has none
+BLURRED = 0.07  # and of a doubtful visitor, which is never judged: a fast car may have this little
 #: At night, an insect by the lamp is brighter than the ground all over. What is so, and does not
 #: stand upright, must be steady for longer.
 GLOWING, UPRIGHT = 0.97, 1.3
@@ -71,22 +72,22 @@ class Candidate:
 
     @property
     def _moved(self) -> bool:
-        """Whether it has an outline, and has moved steadily for a little way."""
+        """Whether it has moved steadily for a little way."""
         glowing = self._glow > 0.5
         time, share = (GLOWING_TIME, GLOWING_SHARE) if glowing else (STEADY_TIME, STEADY_SHARE)
         steady = self._steady_time >= time and self._steadiness >= share
-        return steady and self._sharpness >= SHARP and abs(self._travel) >= LEAST_TRAVEL
+        return steady and abs(self._travel) >= LEAST_TRAVEL
 
     def is_plausible(self, dt: float) -> bool:
         """Whether it may be a visitor: it moved or shuffles, or frames are too few to tell."""
         shuffles = self._steady_time >= SHUFFLE_TIME and abs(self._travel) >= SHUFFLE
         shifted = dt > JUMPY and abs(self._place - self._origin) >= LEAST_TRAVEL
-        return self._moved or ((shuffles or shifted) and self._sharpness >= SHARP)
+        return (self._moved or shuffles or shifted) and self._sharpness >= BLURRED
 
     def _is_certain(self, dt: float) -> bool:
         if dt > SLOW_FRAMES and self._size > LARGE and self._camouflage < PLAIN:
             return self._sharpness >= SHARP and self._glow <= 0.5
-        if not self._moved:
+        if self._sharpness < SHARP or not self._moved:
             return False
         size = min(max(self._size, self._mean_size, SMALLEST), LARGEST)
         travel = min(abs(self._travel), abs(self._place - self._origin))

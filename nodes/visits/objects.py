@@ -1,12 +1,13 @@
 """What each tracked thing looks like."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from tectum import Image, Mask, Objects, Tracks, kernel, node, resize, to_rgb
+from tectum import Floats, Image, Mask, Objects, Tracks, kernel, node, resize, to_rgb
+from tectum.nodes.rounding import round_in_place
 from tectum.nodes.visits.outline import LINES, camouflage_of, outline_of
 
-Floats = NDArray[np.float32]
+#: What is measured is rounded to these steps. Finer ones make the store larger, and are only noise.
+LENGTH_STEP, SPEED_STEP, SHARE_STEP, COLOUR_STEP = 2**-12, 2**-10, 2**-6, 2**-2
 
 
 def sides(shape: tuple[int, ...]) -> tuple[float, float]:
@@ -21,12 +22,15 @@ def measure(tracks: Tracks, mask: Mask, image: Image, plate: Image) -> Objects:
     boxes = tracks.boxes.clip(0, 1).astype(np.float32)
     velocities = (tracks.velocities * sides(image.shape)).astype(np.float32)
     pictures = to_rgb(image), to_rgb(resize(plate, image.shape))
-    centres, *looks = _measure(boxes, resize(mask, image.shape), *pictures)
+    centres, *looks = _measure(boxes, velocities, resize(mask, image.shape), *pictures)
     return Objects(tracks.ids, boxes, centres, velocities, *looks)
 
 
 @kernel
-def _measure(boxes: Floats, mask: Mask, image: Image, plate: Image) -> tuple[Floats, ...]:
+def _measure(
+    boxes: Floats, velocities: Floats, mask: Mask, image: Image, plate: Image
+) -> tuple[Floats, ...]:
+    """It also rounds the boxes and velocities."""
     height, width = mask.shape
     size = np.zeros(len(boxes), np.float32)
     thickness = np.zeros_like(size)
@@ -59,6 +63,12 @@ def _measure(boxes: Floats, mask: Mask, image: Image, plate: Image) -> tuple[Flo
             camouflage[n] = camouflage_of(image, plate, mask, x0, y0, x1, y1)
             colour[n] /= count
             brightness[n] /= count
+    for lengths in (boxes.ravel(), centres.ravel(), size, thickness):
+        round_in_place(lengths, LENGTH_STEP)
+    for shares in (sharpness, brightness, camouflage):
+        round_in_place(shares, SHARE_STEP)
+    round_in_place(velocities, SPEED_STEP)
+    round_in_place(colour, COLOUR_STEP)
     return centres, size, thickness, colour, sharpness, brightness, camouflage
 
 

@@ -52,7 +52,11 @@ JUDGING = {
 OBSERVING = {
     "stabilising": {"steady": "off"},
     "lasting changes": {"changes": "off"},
-    "the outline and glow tests": {CANDIDATE + "SHARP": 0, CANDIDATE + "GLOWING": 2},
+    "the outline and glow tests": {
+        CANDIDATE + "SHARP": 0,
+        CANDIDATE + "BLURRED": 0,
+        CANDIDATE + "GLOWING": 2,
+    },
     "camouflage": {CANDIDATE + "FOLIAGE": 0},
     "doubtful visitors": {CANDIDATE + "Candidate.is_plausible": lambda *_: False},
 }
