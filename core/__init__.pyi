@@ -1,3 +1,4 @@
+from .checking import check
 from .comparison.study import compare
 from .errors import GraphError, InputError, MemoryFileError, TectumError, UsageError
 from .graph.builder import Graph
@@ -12,8 +13,11 @@ from .media.files import write_csv
 from .media.tables import read_mot
 from .media.writers import InputInfo, Writer, write_picture
 from .model import Model, load
+from .once import once
 from .running import run
 from .values.arrays import Floats, Image, Map, Maps, Mask, resize, to_grey, to_rgb, to_unit_range
+from .values.attention import Evidence, Network, ScanPath
+from .values.filters import Filter, FilterBank, Filters, Levels, Patches, Pyramids
 from .values.geometry import Boxes, Tracks
 from .values.normality import (
     Feature,
@@ -30,7 +34,9 @@ from .values.observations import (
     Changes,
     Crop,
     Crops,
+    Exposure,
     Objects,
+    Shift,
     TileMotion,
     View,
     Views,
@@ -70,9 +76,14 @@ __all__ = [
     "Curve",
     "Event",
     "Events",
+    "Evidence",
+    "Exposure",
     "Feature",
     "FeatureTables",
     "Features",
+    "Filter",
+    "FilterBank",
+    "Filters",
     "Floats",
     "Fraction",
     "Graph",
@@ -82,24 +93,30 @@ __all__ = [
     "InputInfo",
     "Kind",
     "Lazy",
+    "Levels",
     "Map",
     "Maps",
     "Mask",
     "Memory",
     "MemoryFileError",
     "Model",
+    "Network",
     "NonNegative",
     "Objects",
     "Origin",
+    "Patches",
     "Positive",
+    "Pyramids",
     "Reason",
     "Recording",
     "Region",
     "Regions",
+    "ScanPath",
     "Score",
     "ScoreTables",
     "Scores",
     "Seconds",
+    "Shift",
     "StoredMemory",
     "Surprise",
     "TectumError",
@@ -113,12 +130,14 @@ __all__ = [
     "Visitors",
     "Visits",
     "Writer",
+    "check",
     "compare",
     "export",
     "hook",
     "kernel",
     "load",
     "node",
+    "once",
     "outline",
     "read_archive",
     "read_mot",

@@ -1,5 +1,6 @@
 """Errors that are the user's to mend. The command line prints them without a traceback."""
 
+import traceback
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -22,6 +23,35 @@ class InputError(TectumError):
 
 class MemoryFileError(UsageError):
     """A memory is damaged, or was learned by another graph or on another scene."""
+
+
+def own_traceback(error: BaseException) -> str:
+    """Without the frames of Tectum's machinery, unless there are no others."""
+    summary = traceback.TracebackException.from_exception(error)
+    modules = [
+        frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_tb(error.__traceback__)
+    ]
+    own = [
+        line
+        for line, module in zip(summary.stack, modules, strict=True)
+        if not _is_machinery(module) and line.filename != "<string>"
+    ]
+    summary.stack[:] = own or summary.stack
+    return "".join(summary.format())
+
+
+def _is_machinery(module: str) -> bool:
+    package, _, rest = module.partition(".")
+    if package == "tectum":
+        return not rest.startswith("nodes.")
+    return package in (
+        "importlib",
+        "_frozen_importlib",
+        "_frozen_importlib_external",
+        "contextlib",
+        "concurrent",
+        "threading",
+    )
 
 
 def hint(word: object, choices: Iterable[str]) -> str:

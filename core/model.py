@@ -7,12 +7,11 @@ from functools import partial
 from itertools import repeat
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from tectum.errors import InputError, UsageError, hint
-from tectum.graph.flat import FlatGraph
 from tectum.graph.resolve import GraphLike
 from tectum.graph.yaml_file import dump_yaml
 from tectum.media.footage import DEFAULT_RATE
@@ -23,7 +22,7 @@ from tectum.runner.delivery import deliver
 from tectum.runner.feeding import is_video_graph
 from tectum.runner.loading import Paths, check_rate, load_graph
 from tectum.runner.playback import Playback, caveat_wires, caveats_among
-from tectum.runner.scene import Scene, open_scene
+from tectum.runner.scene import open_scene
 from tectum.runner.session import Session
 from tectum.runner.source import Source, Task
 from tectum.values.arrays import Size
@@ -51,12 +50,25 @@ class Stream(Iterator[Step]):
         self._steps.close()
 
 
+class Loaded(NamedTuple):
+    graph: GraphLike
+    settings: Mapping[str, Any]
+    save: Sequence[str]
+    memory: str | Path | None
+    frozen: bool
+    plugins: Paths
+
+
 class Model:
     """A checked graph. Without a memory, every call and every stream starts afresh."""
 
-    def __init__(self, graph: FlatGraph, scene: Scene | None = None) -> None:
-        self.graph, self._scene = graph, scene
-        self._idle = [Session(graph, scene)]
+    def __init__(self, loaded: Loaded, *, raw: bool = False) -> None:
+        #: What it was loaded from.
+        self.loaded = loaded
+        self.graph = load_graph(loaded.graph, loaded.settings, loaded.save, loaded.plugins)
+        self._scene = open_scene(self.graph, loaded.memory, loaded.frozen)
+        self._raw = raw
+        self._idle = [Session(self.graph, self._scene)]
 
     def __call__(self, image: Any = None, /, **inputs: Any) -> dict[str, Any]:
         """All outputs for one picture, which is an array, a PIL image or a path.
@@ -175,12 +187,15 @@ class Model:
             session.keep(key)
             self._scene.save()
 
-    @staticmethod
-    def _deliver(session: Session, values: Mapping[str, Any], size: Size | None) -> dict[str, Any]:
+    def _deliver(
+        self, session: Session, values: Mapping[str, Any], size: Size | None
+    ) -> dict[str, Any]:
+        outputs = {name: value for name, value in values.items() if name in self.graph.outputs}
+        if self._raw:
+            return outputs
         return {
             name: deliver(session.kinds[name], value, size, video_graph=session.video_graph)
-            for name, value in values.items()
-            if name in session.graph.outputs
+            for name, value in outputs.items()
         }
 
 
@@ -210,11 +225,12 @@ def load(
     memory: str | Path | None = None,
     frozen: bool = False,
     plugins: Paths = (),
+    raw: bool = False,
 ) -> Model:
     """Check a graph, given by name, as a file or as a dict, and make it callable.
 
     `settings`, `save`, `memory`, `frozen` and `plugins` act as the command line's `--set`,
-    `--save`, `--memory`, `--frozen` and `--plugin` do.
+    `--save`, `--memory`, `--frozen` and `--plugin` do. With `raw`, values come as they are on the
+    wires: unscaled, at the working size, and with places as fractions of the frame.
     """
-    flat = load_graph(graph, settings, save, plugins)
-    return Model(flat, open_scene(flat, memory, frozen))
+    return Model(Loaded(graph, dict(settings or {}), save, memory, frozen, plugins), raw=raw)

@@ -13,6 +13,7 @@ from tectum.graph.resolve import GraphLike
 from tectum.history.catalogue import CATALOGUE, open_catalogue
 from tectum.history.scan import Scan, has_history
 from tectum.media.inputs import Input, find_inputs
+from tectum.model import Model
 from tectum.report.followers import follow
 from tectum.report.page import write_report
 from tectum.report.tables import write_tables
@@ -52,7 +53,7 @@ class Outcome:
 
 
 def run(
-    graph: GraphLike,
+    graph: GraphLike | Model,
     inputs: Paths,
     out: str | PathLike[str],
     settings: Mapping[str, Any] | None = None,
@@ -73,10 +74,22 @@ def run(
     digest: bool = False,
     watcher: Watcher | None = None,
 ) -> Outcome:
-    """Do what `tectum run` does. An input that fails is recorded, and the others go on."""
+    """Do what `tectum run` does. An input that fails is recorded, and the others go on.
+
+    A loaded model brings its settings and its memory. Those given here are added.
+    """
+    if isinstance(graph, Model):
+        loaded = graph.loaded
+        frozen |= memory is None and loaded.frozen
+        memory = memory or loaded.memory
+        flat = graph.graph
+        if settings or save or plugins:
+            merged = {**loaded.settings, **(settings or {})}
+            flat = load_graph(loaded.graph, merged, save or loaded.save, plugins)
+    else:
+        flat = load_graph(graph, settings, save, plugins)
     options = RunOptions(memory is not None, frozen, fps, interval, camera, apart, workers, cluster)
     options.check()
-    flat = load_graph(graph, settings, save, plugins)
     folder = OutputFolder(Path(out))
     watcher = watcher or Watcher()
     if scene := open_scene(flat, memory, frozen):

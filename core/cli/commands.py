@@ -200,11 +200,11 @@ def demo(out: Out = Path("tectum-demo")) -> None:
 
 @app.command()
 def check(graph: Graph, settings: Set = None, plugin: Plugin = None) -> None:
-    """Check a graph, and report all its mistakes."""
-    from tectum.model import load
+    """Report all the mistakes in a graph, and try it on a few made-up frames."""
+    from tectum import checking
 
-    flat = load(graph, parse_settings(settings), plugins=plugin or ()).graph
-    outputs = ", ".join(f"{name}: {flat.kind(wire).name}" for name, wire in flat.outputs.items())
+    flat = checking.check(graph, parse_settings(settings), plugins=plugin or ())
+    outputs = ", ".join(f"{name}: {flat.kind(wire).label}" for name, wire in flat.outputs.items())
     print(f"{flat.name} is sound: {len(list(flat.stages()))} nodes, giving {outputs}")
 
 

@@ -25,14 +25,15 @@ from tectum.runner.batch import Watcher, crashed, write_manifest
 from tectum.runner.feeding import is_video_graph, timing_of
 from tectum.runner.folder import OutputFolder
 from tectum.runner.job import check_feedable
-from tectum.runner.keeping import check_keepable, open_store
-from tectum.runner.loading import Paths, as_list, check_rate, load_plugins
+from tectum.runner.keeping import open_store
+from tectum.runner.loading import Paths, as_list, check_graph, check_rate, load_plugins
 from tectum.runner.scene import Scene
 from tectum.runner.source import Task
 from tectum.runner.workers import spread
-from tectum.truth.answers import Answer, Label, Missing, Ranges
+from tectum.truth.answers import Answer, Fixations, Label, Missing, Ranges
 from tectum.truth.matching import TruthSource
 from tectum.values.kinds import MAP, TRUTH
+from tectum.values.truth import Truth
 
 MOST_NEGATIVES = 100_000  # fixations of other pictures, for shuffled AUC
 
@@ -64,7 +65,7 @@ def compare(
     variants = make_variants(graph, settings or {}, vary or {}, others)
     for variant in variants:
         check_feedable(variant.graph)
-        check_keepable(variant.graph)
+        check_graph(variant.graph)
     source = None if truth is None else TruthSource(Path(truth))
     tests, lessons = _tasks(variants, source, inputs, train)
     fixations = _all_fixations(tests)
@@ -166,10 +167,14 @@ def _all_fixations(tests: list[Task]) -> tuple[Any, Any] | None:
     """None unless the truth is of where people looked."""
     points, owners, looked = [np.zeros((0, 2))], [], False
     for task in tests:
-        if task.truth is None or not task.input.is_picture:
+        is_tabled = isinstance(task.truth, Fixations)
+        if task.truth is None or not (task.input.is_picture or is_tabled):
             continue
-        with suppress(InputError), closing(task.input.open()) as picture:
-            truth = next(task.truth(picture))
+        with suppress(InputError), closing(task.input.open()) as footage:
+            if isinstance(task.truth, Fixations):
+                truth = Truth(fixations=task.truth.pooled(footage))
+            else:
+                truth = next(task.truth(footage))
             if truth.mask is not None:
                 continue
             looked = True

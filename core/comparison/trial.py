@@ -115,6 +115,8 @@ class Trial:
             if self.scorer:
                 self.scorer.add(clock, values, replace(truth, others=others), footage)
             onlooker.add(frame, values)
+        if task.truth and self.sessions[0].timing.end is None:
+            task.truth.check_length(footage)
         result.glimpse = onlooker.end()
         if self.scorer:
             result.scores = self.scorer.end()

@@ -19,7 +19,7 @@ from tectum.graph.flat import FlatNode, InputType
 from tectum.graph.kinds import KNOWN
 from tectum.graph.nodes import NodeType
 from tectum.graph.parameters import check_parameters
-from tectum.graph.problems import Located, Problems, Where
+from tectum.graph.problems import SETTING, Located, Problems, Where
 from tectum.graph.registry import registry
 
 MAX_NODES = 2000
@@ -112,6 +112,8 @@ class Expander:
         try:
             if member.use.value in (OFF, False, None):
                 scope.off.add(name)
+                for setting in (setting for setting in inner if not setting.pattern):
+                    self.problems.add(setting.given.where, f'it has no effect: "{path}" is off.')
             elif "." in use and not is_file_name(use):
                 scope.members[name] = self._leaf(path, _usable(use), member, inner)
             else:
@@ -144,11 +146,14 @@ class Expander:
             key = ".".join(setting.key)
             if key in contract.ports and not setting.pattern:
                 member.wires[key] = setting.given
+                setting.hits.append(path)
             elif key in contract.parameters or not setting.pattern:
                 given[key] = setting.given
                 setting.hits.append(path)
         parameters = check_parameters(path, node_type, given, member.where, self.problems)
-        return FlatNode(path, node_type, parameters, member.where)
+        places = {key: located.where for key, located in given.items()}
+        places |= {"": member.use.where} if member.use else {}
+        return FlatNode(path, node_type, parameters, member.where, places=places)
 
 
 def _apply(name: str, member: Member, settings: list[Setting]) -> list[Setting]:
@@ -188,5 +193,5 @@ def typed_settings(given: Mapping[str, Any]) -> list[Setting]:
     entries = {}
     for key, value in given.items():
         value = value.node_type.name if hasattr(value, "node_type") else value
-        entries[key] = Located(value, Where(f"--set {key}"))
+        entries[key] = Located(value, Where(SETTING + key))
     return settings_from(entries)

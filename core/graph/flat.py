@@ -59,6 +59,8 @@ class FlatNode:
     parameters: dict[str, Any]
     where: Where
     wires: dict[str, Wire] = field(default_factory=dict)
+    #: Where each parameter that was given is written; and under "", its type.
+    places: dict[str, Where] = field(default_factory=dict)
 
 
 @dataclass

@@ -7,6 +7,8 @@ from typing import Any
 
 from tectum.errors import GraphError
 
+SETTING = "--set "
+
 
 @dataclass(frozen=True)
 class Where:
@@ -19,6 +21,10 @@ class Where:
     def folder(self) -> Path:
         """What a relative path written here is relative to."""
         return self.source.parent if isinstance(self.source, Path) else Path.cwd()
+
+    @property
+    def is_setting(self) -> bool:
+        return str(self.source).startswith(SETTING)
 
     def __str__(self) -> str:
         name = str(self.source).removeprefix(f"{Path.cwd()}{os.sep}")

@@ -3,10 +3,12 @@
 import copy
 import hashlib
 import importlib.util
+import re
 import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property, partial
+from importlib.machinery import SourceFileLoader
 from importlib.metadata import entry_points
 from pathlib import Path
 from types import ModuleType
@@ -14,7 +16,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 import pluggy
 
-from tectum.errors import UsageError, hint
+from tectum.errors import UsageError, hint, own_traceback
 from tectum.graph import hooks
 from tectum.graph.memory import StoredMemory
 from tectum.graph.nodes import DEFINED, NodeType
@@ -46,6 +48,13 @@ class _DefinedNodes:
         return [t.target for (home, _), t in DEFINED.items() if f"{home}.".startswith(self.prefix)]
 
 
+class _Uncached(SourceFileLoader):
+    """Python's cached bytecode misses an edit of the same length within the same second."""
+
+    def path_stats(self, path: str) -> Mapping[str, Any]:
+        raise OSError
+
+
 class Registry:
     def __init__(self) -> None:
         self._manager = pluggy.PluginManager("tectum")
@@ -65,9 +74,10 @@ class Registry:
         path = path.resolve()
         if any(path == Path(getattr(m, "__file__", "")).resolve() for m in self._loose()):
             return  # the program has imported it itself
-        name = f"tectum_plugin_{hashlib.sha256(bytes(path)).hexdigest()[:12]}"
-        spec = importlib.util.spec_from_file_location(name, path)
-        if not path.is_file() or spec is None or spec.loader is None:
+        stem = re.sub(r"\W", "_", path.stem, flags=re.ASCII)
+        name = f"plugin_{stem}_{hashlib.sha256(bytes(path)).hexdigest()[:8]}"
+        spec = importlib.util.spec_from_file_location(name, path, loader=_Uncached(name, str(path)))
+        if not (path.is_file() and path.suffix == ".py") or spec is None or spec.loader is None:
             raise UsageError(f"{path}: a plugin must be a Python file that exists")
         self._forget(name)
         module = sys.modules[name] = importlib.util.module_from_spec(spec)
@@ -236,7 +246,8 @@ class Registry:
         why = f"{type(error).__name__}: {error}"
         if self.broken.get(origin) != why:
             self.broken[origin] = why
-            warnings.warn(f"plugin {origin} failed and is left out: {why}", stacklevel=1)
+            message = f"plugin {origin} failed and is left out: {why}\n{own_traceback(error)}"
+            warnings.warn(message.rstrip(), stacklevel=1)
 
 
 def _execute(module: ModuleType, loader: Any) -> ModuleType:

@@ -230,4 +230,5 @@ def check_result(method: Method, result: Any) -> None:
 
 def _blame(error: Exception, step: Step) -> None:
     if not any(note.startswith("in node ") for note in getattr(error, "__notes__", ())):
-        error.add_note(f'in node "{step.node.path}" ({step.node.type.name})')
+        path = step.node.path.rpartition("|")[2]  # a comparison puts a variant's number before it
+        error.add_note(f'in node "{path}" ({step.node.type.name})')

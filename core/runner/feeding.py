@@ -1,14 +1,16 @@
 """Turns frames into the values of a graph's inputs, and decides which frames are analysed."""
 
 import math
+import warnings
 from collections.abc import Callable, Collection, Generator, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
-from itertools import repeat
+from itertools import product, repeat
 from typing import Any, TypeAlias
 
 from tectum.graph.flat import FlatGraph
 from tectum.graph.plan import Feed
+from tectum.graph.problems import Problems
 from tectum.media.footage import Footage, Frame
 from tectum.values.arrays import Image, ImageOptions, Size
 from tectum.values.kinds import CLOCK, IMAGE, ORIGIN, TRUTH
@@ -33,6 +35,26 @@ def timing_of(graph: FlatGraph) -> ImageOptions:
     images = (ImageOptions(**n.parameters) for n, kind in graph.inputs() if kind == IMAGE)
     first = next(images, ImageOptions())
     return ImageOptions(rate=first.rate, start=first.start, end=first.end, repeat=first.repeat)
+
+
+def check_timing(graph: FlatGraph) -> None:
+    """Refuse options of Image inputs that cannot take effect. A stored file still opens."""
+    timing = timing_of(graph)
+    problems = Problems()
+    images = [node for node, kind in graph.inputs() if kind == IMAGE]
+    if timing.end is not None and timing.end <= timing.start:
+        problems.add(images[0].places["end"], f"{images[0].path}.end must be after its start.")
+    for node, option in product(images[1:], ("start", "end", "repeat")):
+        if node.parameters[option] not in (getattr(timing, option), getattr(ImageOptions, option)):
+            message = (
+                f"{node.path}.{option} has no effect: the first Image input decides which frames "
+                f"are analysed. Set {images[0].path}.{option}."
+            )
+            if (where := node.places[option]).is_setting:
+                problems.add(where, message)
+            else:
+                warnings.warn(f"{where}: {message}", stacklevel=1)
+    problems.raise_if_any()
 
 
 def feed_frames(

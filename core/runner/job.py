@@ -2,7 +2,6 @@
 
 import errno
 import tempfile
-import traceback
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
@@ -12,7 +11,7 @@ from typing import Any, NamedTuple
 
 import cv2
 
-from tectum.errors import MemoryFileError, TectumError, UsageError
+from tectum.errors import MemoryFileError, TectumError, UsageError, own_traceback
 from tectum.graph.flat import FlatGraph, Wire
 from tectum.graph.nodes import Rhythm
 from tectum.media.footage import Footage
@@ -86,6 +85,8 @@ class Job:
             self.session.begin(self.graph.outputs)
         except TectumError as error:
             raise UsageError(describe(error)) from error
+        except Exception as error:
+            raise UsageError(own_traceback(error) + describe(error)) from error
 
     def targets(self, item: Input) -> Iterator[str]:
         """The output files of an input, relative to the output folder."""
@@ -217,7 +218,7 @@ def failed(record: Record, error: Exception) -> Record:
     record.message = f"{Path(record.path).name}: {describe(error)}"
     if not (isinstance(error, TectumError) or _is_out_of_memory(error)):
         error.add_note(f"of the input {record.path}")
-        record.traceback = "".join(traceback.format_exception(error))
+        record.traceback = own_traceback(error)
     return record
 
 

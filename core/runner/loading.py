@@ -12,6 +12,7 @@ from tectum.graph.kinds import kind_of
 from tectum.graph.registry import registry
 from tectum.graph.resolve import GraphLike, resolve
 from tectum.media.writers import BUILT_IN
+from tectum.runner.feeding import check_timing
 from tectum.runner.keeping import check_keepable
 from tectum.values.kinds import CAVEATS, OCCURRENCES
 
@@ -39,8 +40,14 @@ def load_graph(
     flat = resolve(graph, settings, [save] if isinstance(save, str) else save)
     if save:
         flat.report = _caveats(flat)
-    check_keepable(flat)
+    check_graph(flat)
     return flat
+
+
+def check_graph(flat: FlatGraph) -> None:
+    """What the graph machinery cannot judge, since it knows nothing of pictures."""
+    check_timing(flat)
+    check_keepable(flat)
 
 
 def _caveats(flat: FlatGraph) -> dict[str, Wire]:

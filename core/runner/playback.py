@@ -18,7 +18,7 @@ from tectum.runner.session import Moment, Pass, Session
 from tectum.runner.source import Source
 from tectum.store.folder import Store
 from tectum.values.arrays import Image, ImageOptions
-from tectum.values.kinds import CAVEATS, CLOCK, REPLAYABLE
+from tectum.values.kinds import CAVEATS, CLOCK, REPLAYABLE, TRUTH
 from tectum.values.truth import Truth
 
 #: Told the share of an input that is done.
@@ -145,7 +145,7 @@ class Playback:
             self._unread = None  # its counts are about to be those of the whole input
             return self.footage, [self._replayed(lane) for lane in lanes]
         footage = stack.enter_context(closing(self._open()))
-        truths: Iterator[Truth | None] = repeat(None)
+        truths: Iterator[Truth | None] = repeat(self._unknown(lanes))
         if self._source.truths:
             truths = self._source.truths(footage)
         since = self._source.since
@@ -161,6 +161,13 @@ class Playback:
             for lane in lanes
         ]
         return footage, feedings
+
+    @staticmethod
+    def _unknown(lanes: list[_Lane]) -> Truth | None:
+        """What stands for truth where there is none. Not every port takes None."""
+        nodes = (node for lane in lanes for node in lane.session.graph.stages())
+        ports = (port for node in nodes for port in node.type.contract.ports.values())
+        return Truth() if any(port.kind == TRUTH and not port.optional for port in ports) else None
 
     def _open(self) -> Footage:
         footage, self._unread = self._unread, None

@@ -1,7 +1,9 @@
 """What a run's results depend on, so that a later run can tell whether they still hold."""
 
 import platform
+import re
 import sys
+import sysconfig
 import uuid
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -81,12 +83,38 @@ def _code_stamp(package: str) -> str:
     """By content, so that installing the same code again, or elsewhere, outdates nothing."""
     if package == "tectum":
         return _own_stamp()
-    file = getattr(sys.modules.get(package), "__file__", None)
-    if file is None or not Path(file).is_file():
+    if _file_of(package) is None:
         return uuid.uuid4().hex  # a notebook's cell may have changed, and there is no telling
-    return (
-        _folder_stamp(Path(file).parent) if Path(file).stem == "__init__" else hash_of(Path(file))
-    )
+    stamps: dict[str, str] = {}
+    waiting = {package}
+    while waiting:
+        name = waiting.pop()
+        file = _file_of(name)
+        if (
+            file
+            and name not in (*stamps, "tectum")
+            and (name == package or not _is_installed(file))
+        ):
+            is_package = file.stem == "__init__"
+            stamps[name] = _folder_stamp(file.parent) if is_package else hash_of(file)
+            waiting.update(*map(_imported_by, file.parent.rglob("*.py") if is_package else [file]))
+    return checksum(sorted(stamps.values()))
+
+
+def _file_of(module: str) -> Path | None:
+    file = getattr(sys.modules.get(module), "__file__", None)
+    return Path(file) if file and Path(file).is_file() else None
+
+
+def _is_installed(file: Path) -> bool:
+    """A plugin's own modules beside it may be edited. Libraries are not."""
+    return "site-packages" in file.parts or file.is_relative_to(sysconfig.get_path("stdlib"))
+
+
+def _imported_by(file: Path) -> set[str]:
+    pattern = r"^\s*(?:from\s+(\w+)|import\s+([\w., ]+))"
+    lines = re.findall(pattern, file.read_text(errors="replace"), re.MULTILINE)
+    return {name for line in lines for name in re.findall(r"\w+", " ".join(line))}
 
 
 @cache

@@ -3,7 +3,8 @@
 import copy
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import is_dataclass
+from contextlib import suppress
+from dataclasses import is_dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,9 +19,12 @@ from tectum.graph.problems import Located, Problems, Where
 from tectum.graph.registry import registry
 from tectum.graph.scheduler import check_result
 from tectum.media.archive import read_archive, write_archive
-from tectum.testing.samples import arguments, usual_parameters
+from tectum.testing.samples import arguments, footage, usual_parameters
+from tectum.values.truth import Truth
 
 Frames = list[list[Any]]
+#: On the samples' patch, and far from it. All round to 0.
+FIXATIONS = np.array([[[0.22, 0.45], [0.24, 0.48]], [[0.05, 0.1], [0.45, 0.02]]])
 
 
 def check_node(
@@ -30,8 +34,9 @@ def check_node(
 
     On usual, flat and tiny inputs, the node must give its declared types, leave its inputs
     unchanged, and give the same results twice, also while another instance runs. Its memory must
-    survive a save, and stay as it is when frozen. It may refuse flat or tiny inputs with an
-    InputError. `inputs` gives values for ports whose types no installed graph makes.
+    survive a save, and stay as it is when frozen. It must read fixations as fractions. It may
+    refuse flat or tiny inputs with an InputError. `inputs` gives values for ports whose types no
+    installed graph makes.
     """
     node_type = registry.node(node) if isinstance(node, str) else getattr(node, "node_type", None)
     if node_type is None:
@@ -49,6 +54,8 @@ def check_node(
             continue  # the graph that makes its inputs refuses this case
         try:
             trial.check(frames)
+            if case == "usual":
+                trial.check_units(frames)
         except Exception as error:
             if case == "usual" or not isinstance(error, InputError):
                 own = isinstance(error, AssertionError | TectumError)
@@ -88,6 +95,25 @@ class _Trial:
             list(self._results(frames, frozen := loaded.clone(frozen=True)))
             _require(_same(loaded, frozen), "it learns while its memory is frozen")
 
+    def check_units(self, frames: Frames) -> None:
+        """Taken for pixels, all fixations fall on the corner, and moving them changes nothing."""
+        if not any(isinstance(value, Truth) for value in frames[0]):
+            return
+
+        def responds(scale: Any) -> bool:
+            results = []
+            for points in FIXATIONS:
+                memory = Memory()
+                moved = [[_looking_at(v, points * scale) for v in values] for values in frames]
+                results.append([*self._results(moved, memory), dict(memory)])
+            return not _same(*results)
+
+        if not responds(1):
+            reads_pixels = False
+            with suppress(Exception):  # a node that reads fractions may well fail on pixels
+                reads_pixels = responds(min(footage("usual")[0].shape[:2]))
+            _require(not reads_pixels, "it takes fixations for pixels, but they are fractions")
+
     def _results(self, frames: Frames, memory: Memory) -> Iterator[Any]:
         contract = self.contract
         fields = copy.deepcopy(self.parameters) | (
@@ -111,6 +137,10 @@ class _Trial:
                     _require(_same(*earlier), "it changes a value that it gave at an earlier frame")
                 earlier = result, copy.deepcopy(result)
                 yield earlier[1]
+
+
+def _looking_at(value: Any, points: Any) -> Any:
+    return replace(value, fixations=points) if isinstance(value, Truth) else value
 
 
 def _saved_and_loaded(memory: Memory) -> Memory:

@@ -1,5 +1,6 @@
 """One input's truth, in each of the forms that it comes in."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from typing import Any
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from tectum.errors import InputError, UsageError
 from tectum.media.files import stamp
@@ -31,6 +33,9 @@ class Answer:
     def __call__(self, footage: Footage) -> Iterator[Truth]:
         raise NotImplementedError
 
+    def check_length(self, footage: Footage) -> None:
+        """Refuse an input that has been read to its end, if it is too short for this truth."""
+
     def stamp(self) -> list[Any]:
         return stamp(self.file)
 
@@ -51,15 +56,46 @@ class Rows(Answer):
         return list(self.rows)
 
 
+@dataclass(frozen=True)
 class Fixations(Rows):
+    #: The frame of each row, from 0, if the table has that column.
+    frames: tuple[int, ...] = ()
+
     def __call__(self, footage: Footage) -> Iterator[Truth]:
+        points, inside = self._points(footage)
+        if footage.still or not self.frames:
+            return repeat(Truth(fixations=points[inside]))
+        rows = defaultdict(list)
+        for row in np.flatnonzero(inside):
+            rows[self.frames[row]].append(row)
+        return (Truth(fixations=points[rows[n]] if n in rows else None) for n in count())
+
+    def pooled(self, footage: Footage) -> NDArray[np.float64]:
+        """Those of all frames."""
+        points, inside = self._points(footage)
+        return points[inside]
+
+    def check_length(self, footage: Footage) -> None:
+        """A tenth may lie past the end, as when a tracker ran on."""
+        late = sum(frame >= footage.count for frame in self.frames)
+        if not footage.still and late > len(self.frames) / 10:
+            raise InputError(
+                f"{self.file.name} has its fixations up to frame {max(self.frames)}, but it has "
+                f"only {footage.count} frames"
+            )
+
+    def stamp(self) -> list[Any]:
+        return [*self.rows, *self.frames]
+
+    def _points(self, footage: Footage) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+        """As fractions; and which of them are not looks off the screen."""
         points = (np.array(self.rows) + 0.5) / footage.size
-        points = points[((points >= 0) & (points < 1)).all(axis=1)]  # a look off the screen
-        if len(points) < len(self.rows) / 2:
+        inside = np.asarray(((points >= 0) & (points < 1)).all(axis=1))
+        if inside.mean() < 0.5:
             raise InputError(f"most of its fixations in {self.file.name} lie outside the picture")
         if np.max(self.rows) <= 1 < min(footage.size) / 8:
             raise InputError(f"its fixations in {self.file.name} must be in pixels, not fractions")
-        return repeat(Truth(fixations=points))
+        return points, inside
 
 
 class Ranges(Rows):

@@ -3,6 +3,7 @@
 import warnings
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import starmap
 from pathlib import Path, PureWindowsPath
 
 from tectum.errors import UsageError
@@ -20,10 +21,12 @@ from tectum.truth.answers import (
     TrackFile,
 )
 
-TABLES: dict[type[Rows], tuple[str, ...]] = {
-    Fixations: ("image", "x", "y"),
-    Ranges: ("clip", "first_frame", "last_frame"),
-}
+#: The first of these whose columns are all there is taken.
+TABLES: list[tuple[type[Rows], tuple[str, ...]]] = [
+    *((Fixations, (name, "x", "y", "frame")) for name in ("image", "clip", "video")),
+    *((Fixations, (name, "x", "y")) for name in ("image", "clip", "video")),
+    (Ranges, ("clip", "first_frame", "last_frame")),
+]
 #: Files that hold the truth of the sequence in whose folder they lie.
 BY_FOLDER = ("truth", "gt")
 
@@ -117,11 +120,12 @@ def _is_table(file: Path) -> bool:
 
 
 def _read_rows(file: Path) -> dict[str, list[Answer]]:
-    for form, columns in TABLES.items():
+    for form, columns in TABLES:
         if (rows := read_table(file, columns)) is None:
             continue
         grouped: dict[str, list[tuple[float, float]]] = defaultdict(list)
-        for where, (name, first, second) in rows:
+        frames: dict[str, list[tuple[str, str]]] = defaultdict(list)
+        for where, (name, first, second, *frame) in rows:
             if form is Ranges and first == second == "":  # a clip that is normal throughout
                 grouped[name] += []
                 continue
@@ -129,12 +133,24 @@ def _read_rows(file: Path) -> dict[str, list[Answer]]:
             if form is Ranges and (not 0 <= pair[0] <= pair[1] or pair[0] % 1 or pair[1] % 1):
                 raise UsageError(f"{where}: {first} to {second} is not a range of whole frames.")
             grouped[name].append(pair)
+            frames[name] += [(cell, where) for cell in frame]
         entries: dict[str, list[Answer]] = defaultdict(list)
         for name, pairs in grouped.items():
-            entries[_key(name)].append(form(file, name, tuple(pairs)))
+            answer = form(file, name, tuple(pairs))
+            if any(cell for cell, _ in frames[name]):  # a picture's may be empty
+                answer = Fixations(file, name, tuple(pairs), tuple(starmap(_frame, frames[name])))
+            entries[_key(name)].append(answer)
         return entries
-    headers = " or ".join(",".join(columns) for columns in TABLES.values())
-    raise UsageError(f"{file} needs a header row with the columns {headers}.")
+    raise UsageError(
+        f"{file} needs a header row with the columns image,x,y or clip,frame,x,y or "
+        "clip,first_frame,last_frame."
+    )
+
+
+def _frame(text: str, where: str) -> int:
+    if (value := number(text, where)) < 0 or value % 1:
+        raise UsageError(f"{where}: frames are counted from 0, in whole numbers.")
+    return int(value)
 
 
 def _find_files(path: Path) -> dict[str, list[Answer]]:

@@ -11,6 +11,18 @@ from tectum.values.temporal import Box
 
 
 @dataclass(frozen=True)
+class Shift:
+    """Where the usual view lies in the frame, in pixels."""
+
+    dx: float = 0.0
+    dy: float = 0.0
+    #: The frame does not show the usual view.
+    strange: bool = False
+    #: It has been strange for so long that it is the usual view from now on.
+    replaced: bool = False
+
+
+@dataclass(frozen=True)
 class CameraState:
     """What the camera went through at this frame. Most of the time, nothing."""
 
@@ -53,6 +65,16 @@ class TileMotion:
 
     def fault(self) -> str | None:
         return finite_fault(self, "velocity") and "it holds NaN or infinity"
+
+
+@dataclass(frozen=True, eq=False)
+class Exposure:
+    """How much of something each tile has seen. Each array is (rows, columns)."""
+
+    merged: NDArray[np.float32]  # seconds for which it was seen
+    age: NDArray[np.float32]  # seconds since it was first seen
+    idle: NDArray[np.float32]  # seconds since it was last seen
+    present: NDArray[np.bool_]  # the tiles of which this speaks
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,18 +15,22 @@ DEGREE = 0.03
 
 @dataclass(frozen=True, eq=False)
 class Truth:
-    """Whatever is known of one frame; the rest is None. Arrays have the input's own size."""
+    """Whatever is known of one frame; the rest is None.
+
+    Fixations and boxes are fractions of the frame, from its top left. Maps and masks have the
+    input's own size, which need not be the graph's working size.
+    """
 
     supplied: ClassVar[bool] = True
 
     label: str | None = None  # the name of the subfolder that a picture is in
-    fixations: NDArray[np.float64] | None = None  # (n, 2): x and y, as fractions
+    fixations: NDArray[np.float64] | None = None  # (n, 2): x and y, from 0 to under 1
     density: Map | None = None  # of fixations, smoothed
     mask: Mask | None = None  # the target, or what moves
     scored: Mask | None = None  # where `mask` is known, if not everywhere
-    abnormal: bool | None = None
-    tracks: Tracks | None = None
-    others: NDArray[np.float64] | None = None  # the fixations on the other pictures
+    abnormal: bool | None = None  # the frame is in a labelled range
+    tracks: Tracks | None = None  # their velocities are 0
+    others: NDArray[np.float64] | None = None  # the fixations on the other inputs
     _smoothed: dict[tuple[float, ...], Map] = field(default_factory=dict, init=False, repr=False)
 
     def attention(self, shape: tuple[int, ...], sigma: float = DEGREE) -> Map | None:

@@ -9,13 +9,16 @@ import numpy as np
 from annotated_types import Ge, Le
 from numpy.typing import NDArray
 
-from tectum import Clock, Image, Mask, NonNegative, kernel, node, to_grey
+from tectum import Clock, Image, Levels, Mask, NonNegative, UsageError, kernel, node, to_grey
+from tectum.nodes.delay import Delay
 
 WINDOW = np.ones((3, 3), np.uint8)
 
 
-class Levels(tuple[NDArray[Any], ...]):
-    """The arrays of one pyramid, finest first."""
+def require(levels: Levels, dtype: type, source: str) -> None:
+    """Each stage gives Levels of its own kind of number, and takes only those of another."""
+    if levels[0].dtype != dtype:
+        raise UsageError(f"it takes the Levels of {source}, and was given those of another stage.")
 
 
 @node("alerting.pyramid")
@@ -32,13 +35,14 @@ class Derivative:
     """Each level minus the same level at least `span` seconds before; 0 takes the last frame."""
 
     span: NonNegative = 0.08
-    _earlier: list[tuple[float, Levels]] = field(default_factory=list, init=False)
+    _delay: Delay[Levels] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self._delay = Delay(self.span)
 
     def __call__(self, levels: Levels, clock: Clock) -> Levels:
-        while len(self._earlier) > 1 and clock.time - self._earlier[1][0] >= self.span - 1e-6:
-            del self._earlier[0]
-        before = self._earlier[0][1] if self._earlier else levels
-        self._earlier.append((clock.time, levels))
+        require(levels, np.uint8, "alerting.pyramid")
+        _, before = self._delay.exchange(clock.time, levels)
         pairs = zip(levels, before, strict=True)
         return Levels(cv2.subtract(now, then, dtype=cv2.CV_16S) for now, then in pairs)
 
@@ -46,6 +50,7 @@ class Derivative:
 @node("alerting.estimate")
 def estimate(derivative: Levels, *, theta1: NonNegative = 50) -> Levels:
     """The size of the derivative, or 255 where its sign changes within 3x3 pixels (Eq. 1 and 2)."""
+    require(derivative, np.int16, "alerting.derivative")
     return Levels(
         _estimate(d, cv2.erode(d, WINDOW), cv2.dilate(d, WINDOW), theta1) for d in derivative
     )
@@ -74,6 +79,7 @@ def relax(
     iterations: Annotated[int, Ge(1), Le(20)] = 2,
 ) -> Relaxed:
     """From coarse to fine: diffuse each level, and push it up or down as the level above says."""
+    require(estimates, np.uint8, "alerting.estimate")
     relaxed: list[Any] = []
     for level in reversed(estimates):
         if relaxed:  # a relaxed level runs from 0 to 255, so its middle stands for theta2

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 from annotated_types import Ge
 
-from tectum import Fraction, NonNegative, Region, Regions, node
-from tectum.nodes.alerting.estimates import Levels
+from tectum import Fraction, Levels, NonNegative, Region, Regions, node, resize
+from tectum.nodes.alerting.estimates import require
 from tectum.nodes.motion.blobs import contours
 
 
@@ -27,12 +27,15 @@ def hulls(
     Each finer level searches only within the hull of the one above. If it finds too few points,
     as on a soft edge, that hull stands.
     """
-    start = min(start, len(masks) - 1)
+    require(masks, np.bool_, "alerting.relax")
+    require(derivative, np.int16, "alerting.derivative")
+    require(pyramid, np.uint8, "alerting.pyramid")
     strong = [
-        (cv2.convertScaleAbs(change) > theta3)
-        & (cv2.convertScaleAbs(cv2.Laplacian(grey, cv2.CV_16S)) > theta4)
-        for change, grey in zip(derivative[: start + 1], pyramid, strict=False)
+        (cv2.convertScaleAbs(resize(change, mask.shape)) > theta3)
+        & (cv2.convertScaleAbs(cv2.Laplacian(resize(grey, mask.shape), cv2.CV_16S)) > theta4)
+        for mask, change, grey in zip(masks[: start + 1], derivative, pyramid, strict=False)
     ]
+    start = len(strong) - 1
     mask, found = np.zeros(masks[0].shape, np.uint8), []
     least = max(1, min_area * mask.size)
     for window in _convex_parts(masks[start]):

@@ -1,6 +1,6 @@
 """Where attention goes, given a saliency map."""
 
-from tectum import Writer, hook
+from tectum import ScanPath, Writer, hook
 
 from . import regions, scanpath
 
@@ -10,6 +10,6 @@ __all__ = ["regions", "scanpath"]
 @hook
 def tectum_writers() -> list[Writer]:
     return [
-        Writer(scanpath.ScanPath, ".csv", scanpath.write_path),
-        Writer(scanpath.ScanPath, ".csv", scanpath.write_paths, series=True),
+        Writer(ScanPath, ".csv", scanpath.write_path),
+        Writer(ScanPath, ".csv", scanpath.write_paths, series=True),
     ]

@@ -1,50 +1,23 @@
 """Scan paths, by winner-take-all with inhibition of return."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated
 
 import numpy as np
 from annotated_types import Ge, Gt, Le
-from numpy.typing import NDArray
 
 from tectum import (
-    PALETTE,
     Clock,
-    Image,
     InputInfo,
     Map,
+    ScanPath,
     node,
-    outline,
     to_unit_range,
     write_csv,
     write_picture,
 )
-
-
-@dataclass(frozen=True, eq=False)
-class ScanPath:
-    points: NDArray[np.float64]  # (n, 2): x and y, in order
-    saliency: NDArray[np.float64]  # (n,), from 0 to 1
-    reach: NDArray[np.float64]  # the radius of the focus, in x and in y
-
-    def in_pixels(self, width: int, height: int) -> Self:
-        return replace(
-            self, points=self.points * (width, height), reach=self.reach * (width, height)
-        )
-
-    def rows(self) -> list[list[float]]:
-        table = np.c_[self.points.round(1), self.saliency.round(4)].tolist()
-        return [[order, *row] for order, row in enumerate(table, 1)]
-
-    def draw(self, canvas: Image) -> None:
-        turn = np.linspace(0, 2 * np.pi, 40)
-        circle = 0.5 * self.reach * np.c_[np.cos(turn), np.sin(turn)]
-        if len(self.points) > 1:
-            outline(canvas, self.points, PALETTE[-1], closed=False)
-        for order, point in enumerate(self.points, 1):
-            outline(canvas, point + circle, PALETTE[0], str(order))
 
 
 @node("attention.scan")

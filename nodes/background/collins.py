@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tectum import Clock, Image, Map, Mask, Positive, Seconds, kernel, node, to_grey
+from tectum import Clock, Image, Map, Mask, Positive, Seconds, kernel, node, resize, to_grey
 
 
 class Changes(NamedTuple):
@@ -70,4 +70,4 @@ def _collins(
 @node("background.fill")
 def fill(outlines: Mask, interiors: Mask) -> Mask:
     """Fill moving outlines with all that differs from the background, over the whole frame."""
-    return outlines | interiors
+    return outlines | resize(interiors, outlines.shape)

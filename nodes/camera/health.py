@@ -7,9 +7,8 @@ from typing import Any
 import cv2
 import numpy as np
 
-from tectum import CameraState, Clock, Image, node, thumbnail, to_grey, to_rgb
+from tectum import CameraState, Clock, Image, Shift, node, thumbnail, to_grey, to_rgb
 from tectum.nodes.camera.light import GRID, light_gain
-from tectum.nodes.camera.stabilise import Shift
 
 LIGHT_STEP = 0.035  # the least change of brightness between two frames that is a switch
 SETTLING_STEP = 0.012  # and the least that prolongs one, as lamps warm up and exposure follows

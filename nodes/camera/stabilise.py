@@ -1,12 +1,12 @@
 """Takes the shake out of a fixed camera's picture."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 
-from tectum import Clock, Image, node, to_grey
+from tectum import Clock, Image, Shift, node, to_grey
 from tectum.nodes.averages import learning_rate
 from tectum.nodes.camera.alignment import Aligner, shifted
 
@@ -16,18 +16,6 @@ SAME_VIEW = 0.25  # the least agreement of a frame's edges with the reference's
 NOISE, DIFFERING = 5, 0.25  # another view differs by these grey levels in this share of the frame
 GRAIN = (7, 7)  # pixels over which the grain of a noisy camera is averaged away first
 LOST_TIME = 0.7  # seconds for which the view must be another; a jolt passes sooner
-
-
-@dataclass(frozen=True)
-class Shift:
-    """Where the usual view lies in the frame, in pixels."""
-
-    dx: float = 0.0
-    dy: float = 0.0
-    #: The frame does not show the usual view.
-    strange: bool = False
-    #: It has been strange for so long that it is the usual view from now on.
-    replaced: bool = False
 
 
 class Stabilised(NamedTuple):

@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 from annotated_types import Ge, Le, MinLen
 
-from tectum import Image, Map, Maps, Positive, node, resize, to_rgb
+from tectum import Filter, Image, Map, Maps, Positive, node, resize, to_rgb
 from tectum.nodes.color.channels import intensity
-from tectum.nodes.filters.convolution import Filter, responses
+from tectum.nodes.filters.convolution import responses
 from tectum.nodes.maps.shaping import gaussian, rectify
 
 DARK = 20.0  # added to r + g + b, so that noise in black has no hue

@@ -1,39 +1,16 @@
 """Convolution with many kernels at once, through the FFT."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Annotated, Any, cast
 
 import cv2
 import numpy as np
 from annotated_types import Ge, Le, MinLen
 
-from tectum import Map, Maps, node
+from tectum import Filter, Filters, Map, Maps, node
 
 Side = Annotated[int, Ge(3), Le(257)]
-
-
-@dataclass(frozen=True, eq=False)
-class Filter:
-    name: str
-    weights: Map  # square, with an odd side
-    #: It applies to the maps whose names start so.
-    channel: str = ""
-    _spectra: dict[tuple[int, ...], Any] = field(default_factory=dict, init=False, repr=False)
-
-    def spectrum(self, shape: tuple[int, ...]) -> Any:
-        """Kept for the last few shapes: most pictures of a batch are upright or lie flat."""
-        if (found := self._spectra.get(shape)) is None:
-            if len(self._spectra) >= 4:
-                self._spectra.clear()
-            side, padded = len(self.weights), np.zeros(shape, np.float32)
-            padded[:side, :side] = self.weights
-            found = self._spectra[shape] = cv2.dft(np.roll(padded, (-(side // 2),) * 2, (0, 1)))
-        return found
-
-
-class Filters(tuple[Filter, ...]):
-    """A set of receptive fields."""
 
 
 def unit_norm(weights: Any) -> Map:

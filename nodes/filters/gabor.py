@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 import numpy as np
 from annotated_types import Ge, MinLen
 
-from tectum import node
-from tectum.nodes.filters.convolution import Filter, Filters, Side, unit_norm
+from tectum import Filter, Filters, node
+from tectum.nodes.filters.convolution import Side, unit_norm
 
 
 @node("filters.gabor")

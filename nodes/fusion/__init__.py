@@ -1,6 +1,6 @@
 """Ways of combining maps into one. Each takes `maps` and fits every still graph."""
 
-from tectum import Writer, hook
+from tectum import Network, Writer, hook
 
 from . import iterative, network, normalizing, readout, relaxation, weighted
 
@@ -9,4 +9,4 @@ __all__ = ["iterative", "network", "normalizing", "readout", "relaxation", "weig
 
 @hook
 def tectum_writers() -> list[Writer]:
-    return [Writer(network.Network, ".npz", network.write_network)]
+    return [Writer(Network, ".npz", network.write_network)]

@@ -1,36 +1,15 @@
 """The small network of `fusion.readout`: its file, and how it is fitted."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tectum import InputInfo, UsageError, read_archive, write_archive
+from tectum import InputInfo, Network, UsageError, read_archive, write_archive
 
 FORMAT_VERSION = 1
 Array = NDArray[np.float32]
 BATCH, LEARNING_RATE, DECAY, DROPOUT, EPOCHS = 8, 0.004, 1.0, 0.1, 50
-
-
-@dataclass(frozen=True, eq=False)
-class Network:
-    """One hidden layer of rectified units. It gives the log of how likely a place is to be seen."""
-
-    names: tuple[str, ...]  # of the maps that it reads
-    mean: Array  # of each feature
-    weights: Array  # (features, units), for features less their mean
-    bias: Array
-    output: Array
-
-    def __call__(self, features: Array) -> Array:
-        """`features` is (features, places)."""
-        hidden = self.weights.T @ features
-        hidden += (self.bias - self.mean @ self.weights)[:, None]
-        return np.asarray(self.output @ np.maximum(hidden, 0, out=hidden), np.float32)
-
-    def arrays(self) -> dict[str, Array]:
-        return {name: getattr(self, name) for name in ("mean", "weights", "bias", "output")}
 
 
 def write_network(path: Path, network: Network, info: InputInfo) -> None:

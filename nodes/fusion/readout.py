@@ -1,17 +1,30 @@
 """A fusion that is fitted to where people look."""
 
 import warnings
-from dataclasses import dataclass, field
-from functools import lru_cache
+from collections.abc import Callable
+from dataclasses import field
+from functools import partial
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
 import numpy as np
 from annotated_types import Ge, Le
 
-from tectum import Map, Maps, Memory, Truth, UsageError, node
-from tectum.nodes.fusion.network import Array, Network, fit, read_network
-from tectum.nodes.fusion.normalizing import naive_sum
+from tectum import (
+    Evidence,
+    Map,
+    Maps,
+    Memory,
+    Network,
+    NonNegative,
+    Truth,
+    UsageError,
+    node,
+    once,
+    to_unit_range,
+)
+from tectum.nodes.fusion.network import Array, fit, read_network
+from tectum.nodes.fusion.normalizing import amplified, naive_sum
 from tectum.nodes.fusion.weighted import check_names
 from tectum.nodes.maps.shaping import blur_matrix, gaussian, prior
 
@@ -20,28 +33,6 @@ BLURS = (0.018, 0.046, 0.115)
 SHARPNESS = 0.013  # of the longest side: the sigma around each fixation, about half a degree
 PLACES, MOST_PICTURES = 400, 1500  # that are kept to be fitted to
 ENOUGH_PICTURES = 100
-
-
-@dataclass(frozen=True, eq=False)
-class Evidence:
-    """What a map was read from."""
-
-    network: Network | None
-    maps: Maps
-
-    def panels(self) -> Maps:
-        """For the report: how much more attention each place gets with a channel than without."""
-        network, channels = self.network, {name: name.partition(".")[0] for name in self.maps}
-        if network is None or len(set(channels.values())) < 2:
-            return self.maps
-
-        def share(without: str) -> Map:
-            found = predict(network, {n: m for n, m in self.maps.items() if channels[n] != without})
-            return np.asarray(found / (found.sum() or 1), np.float32)
-
-        whole = share("")
-        gains = {c: np.maximum(whole - share(c), 0) for c in dict.fromkeys(channels.values())}
-        return {f"{channel}: {gain.sum():.0%}": gain for channel, gain in gains.items()}
 
 
 class Read(NamedTuple):
@@ -74,20 +65,20 @@ class Readout:
     """Read every map, at three blurs, through a small network that is fitted to fixations.
 
     The network is that of `file`, until truth has taught the memory one of its own, from scratch,
-    at the end of a run. A map that the network knows and is not given counts as its average. With
-    no network, the maps are summed.
+    at the end of a run. A map that the network knows and is not given counts as its average. Each
+    channel that it does not know is stretched to [0, 1], and added to its map with the weight
+    `added`. With no network, the maps are summed.
     """
 
     file: Path | None = None
     units: Annotated[int, Ge(1), Le(1024)] = 32
+    added: NonNegative = 1.0
     memory: Memory
     _shipped: Network | None = field(default=None, init=False)
 
     def __post_init__(self) -> None:
         if self.file is not None:
-            self._shipped = _read_once(
-                self.file, self.file.exists() and self.file.stat().st_mtime_ns
-            )
+            self._shipped = _read_once(self.file)
 
     def __call__(self, maps: Maps, truth: Truth | None = None) -> Read:
         shape = next(iter(maps.values())).shape
@@ -95,14 +86,18 @@ class Readout:
         if target is not None and target.any():
             self._keep(maps, target)
         network = self._network()
-        strangers = [name for name in maps if network and name not in network.names]
-        if strangers and truth is None:
-            raise UsageError(
-                f'the network was not fitted to the map "{strangers[0]}": teach it with --truth.'
-            )
-        if network is None or strangers:
-            return Read(naive_sum(maps), Evidence(None, maps))
-        return Read(predict(network, maps), Evidence(network, maps))
+        if network and maps.keys().isdisjoint(network.names):
+            if truth is None:
+                first = next(iter(maps))
+                raise UsageError(
+                    f'the network was fitted to none of these maps, such as "{first}": '
+                    "teach it with --truth."
+                )
+            network = None
+        if network is None:
+            return Read(naive_sum(maps), Evidence(maps))
+        read = partial(_with_added, network, self.added)
+        return Read(read(maps), Evidence(maps, partial(_gains, read)))
 
     def end_run(self) -> Fitted:
         pictures = [value for key, value in self.memory.items() if key.startswith("picture ")]
@@ -146,10 +141,36 @@ class Readout:
             self.memory[key].setflags(write=False)  # so that it is not copied for each input
 
 
-@lru_cache(maxsize=8)
-def _read_once(file: Path, modified: int) -> Network:
-    """A node is made anew for each picture."""
-    return read_network(file)
+_read_once = once(read_network)
+
+
+def _channel(name: str) -> str:
+    return name.partition(".")[0]
+
+
+def _with_added(network: Network, weight: float, maps: Maps) -> Map:
+    known = {name: values for name, values in maps.items() if name in network.names}
+    total = predict(network, known) if known else np.zeros_like(next(iter(maps.values())))
+    scale = np.float32(weight * (total.max() or 1))
+    for channel in dict.fromkeys(_channel(name) for name in maps if name not in known):
+        own = {n: values for n, values in maps.items() if _channel(n) == channel and n not in known}
+        total = total + scale * to_unit_range(amplified(own))
+    return total
+
+
+def _gains(read: Callable[[Maps], Map], maps: Maps) -> Maps:
+    """How much more attention each place gets with a channel than without."""
+    channels = dict.fromkeys(map(_channel, maps))
+    if len(channels) < 2:
+        return maps
+
+    def share(without: str) -> Map:
+        found = read({name: values for name, values in maps.items() if _channel(name) != without})
+        return np.asarray(found / (found.sum() or 1), np.float32)
+
+    whole = share("")
+    gains = {channel: np.maximum(whole - share(channel), 0) for channel in channels}
+    return {f"{channel}: {gain.sum():.0%}": gain for channel, gain in gains.items()}
 
 
 def predict(network: Network, maps: Maps) -> Map:

@@ -20,14 +20,16 @@ class Weighted:
 
     `weights` gives them by name, where a name stands for every map that starts with it, or as a
     list; the rest get 1. With truth, it learns the non-negative weights that fit that best, by
-    least squares. A picture is fused before it is learned from.
+    least squares. A picture is fused before it is learned from. Without `stretch`, maps are added
+    as they are, so that a faint one stays faint.
     """
 
     weights: dict[str, NonNegative] | tuple[NonNegative, ...] | None = None
+    stretch: bool = True
     memory: Memory
 
     def __call__(self, maps: Maps, truth: Truth | None = None) -> Map:
-        stack = unit_stack(maps)
+        stack = unit_stack(maps) if self.stretch else np.array(list(maps.values()))
         if self.memory:
             check_names(self.memory, maps)
         fused = weighted_sum(stack, self.memory.get("weights", self._given(list(maps))))

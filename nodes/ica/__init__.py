@@ -1,6 +1,6 @@
 """Receptive fields learned by independent component analysis (Burlone 2006, 4.1)."""
 
-from tectum import Writer, hook
+from tectum import FilterBank, Writer, hook
 
 from . import bank, learning, selection
 
@@ -9,4 +9,4 @@ __all__ = ["bank", "learning", "selection"]
 
 @hook
 def tectum_writers() -> list[Writer]:
-    return [Writer(bank.FilterBank, ".npz", bank.write_bank)]
+    return [Writer(FilterBank, ".npz", bank.write_bank)]

@@ -1,25 +1,25 @@
 """The filter file, and its contact sheet."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from tectum import Image, InputInfo, UsageError, node, read_archive, write_archive, write_picture
+from tectum import (
+    FilterBank,
+    Image,
+    InputInfo,
+    UsageError,
+    node,
+    read_archive,
+    write_archive,
+    write_picture,
+)
 
 FORMAT_VERSION = 1
 CELL, PER_ROW = 72, 10
-
-
-@dataclass(frozen=True, eq=False)
-class FilterBank:
-    #: By channel: (count, side, side), or (count, side, side, channels) for joint filters.
-    filters: Mapping[str, NDArray[np.float32]]
-    #: By channel: the index of the filter chosen for each role, such as "45°".
-    chosen: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
 
 
 @node("ica.bank")

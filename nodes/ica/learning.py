@@ -1,25 +1,18 @@
 """Patches from many pictures, and their independent components."""
 
 import warnings
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Annotated, Any
 
 import numpy as np
 from annotated_types import Ge, Le
 from numpy.typing import NDArray
 
-from tectum import Count, InputError, Maps, node
-from tectum.nodes.ica.bank import FilterBank
+from tectum import Count, FilterBank, InputError, Maps, Patches, node
 
 Seed = Annotated[int, Ge(0), Le(2**32 - 1)]
 CONTRAST = 0.02  # patches above it are evened out, or a few hard edges would set every filter
 FLAT = 1e-4  # a standard deviation, where intensity runs from 0 to 1
-
-
-@dataclass(frozen=True, eq=False)
-class Patches:
-    channels: tuple[str, ...]
-    pixels: NDArray[np.float32]  # (count, side, side, channels)
 
 
 @node("ica.patches")

@@ -3,11 +3,9 @@
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from tectum import UsageError, node
-from tectum.nodes.filters.convolution import Filter, Filters
-from tectum.nodes.ica.bank import FilterBank
+from tectum import Filter, FilterBank, Filters, UsageError, node
 
 ANGLES = (0, 45, 90, 135)
 TOLERANCE = 8.0  # degrees off the target at which a filter's merit has fallen by 40%
@@ -45,11 +43,17 @@ def _centredness(stack: NDArray[np.float32]) -> NDArray[np.float64]:
     return np.asarray(np.exp(-0.5 * (offsets**2).sum(axis=1) / 0.2**2))
 
 
+def _refuse_joint(stack: ArrayLike) -> None:
+    if np.ndim(stack) > 3:
+        raise UsageError("it takes a bank with filters for each channel, and not joint ones.")
+
+
 @node("ica.select")
 def select(bank: FilterBank, *, oriented: str = "intensity") -> FilterBank:
     """Mark four orientations in the `oriented` channel, and the most Gaussian in each other."""
     chosen = {}
     for name, stack in bank.filters.items():
+        _refuse_joint(stack)
         if name == oriented:
             angle, selectivity = orientations(stack)
             errors = {f"{target}°": (angle - target + 90) % 180 - 90 for target in ANGLES}
@@ -81,5 +85,6 @@ def chosen(
             raise UsageError(
                 f'the bank has {len(stack)} "{name}" filters, and none such is chosen.'
             )
+        _refuse_joint(stack)
         filters += [Filter(role, stack[index], name) for role, index in picks.items()]
     return Filters(filters)

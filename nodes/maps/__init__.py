@@ -1,5 +1,5 @@
 """Operations on maps."""
 
-from . import shaping
+from . import converters, shaping
 
-__all__ = ["shaping"]
+__all__ = ["converters", "shaping"]

@@ -1,5 +1,5 @@
 """From masks to blobs, and motion by tile."""
 
-from . import blobs, energy, flow, lucas_kanade, tiles, zones
+from . import blobs, contrast, energy, flow, lucas_kanade, tiles, zones
 
-__all__ = ["blobs", "energy", "flow", "lucas_kanade", "tiles", "zones"]
+__all__ = ["blobs", "contrast", "energy", "flow", "lucas_kanade", "tiles", "zones"]

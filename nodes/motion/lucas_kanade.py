@@ -51,6 +51,8 @@ def follow(now: Pyramid, last: Pyramid, chosen: NDArray[np.bool_]) -> NDArray[np
             if not known[level, j, i]:
                 x = min(width - 1, (i + 0.5) * block * width / columns - 0.5) / (1 << level)
                 y = min(height - 1, (j + 0.5) * block * height / rows - 0.5) / (1 << level)
+                last_column = now[level].shape[1] - 2 * MARGIN - 1
+                x = min(x, last_column)
                 found = _refine(
                     now[level], last[level], int(x + 0.5), int(y + 0.5), 2 * dx, 2 * dy, scratch
                 )

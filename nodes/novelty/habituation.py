@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tectum import Clock, Curve, Fraction, Map, Memory, Positive, Seconds, node, resize
-from tectum.nodes.novelty.pools import Exposure
+from tectum import Clock, Curve, Exposure, Fraction, Map, Memory, Positive, Seconds, node, resize
 
 SNAPSHOTS = 800
 

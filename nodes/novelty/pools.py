@@ -1,28 +1,28 @@
 """Pools of Gaussians over speed, for each tile and compass direction (Burlone 2006, 4.4.1)."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Annotated, NamedTuple
 
 import numpy as np
 from annotated_types import Ge, Le
 from numpy.typing import NDArray
 
-from tectum import Clock, Fraction, Memory, NonNegative, Positive, TileMotion, kernel, node
+from tectum import (
+    Clock,
+    Exposure,
+    Fraction,
+    Memory,
+    NonNegative,
+    Positive,
+    TileMotion,
+    kernel,
+    node,
+)
 
 PAPER_RATE = 29.97  # frames a second
 DIRECTIONS = ("east", "south", "west", "north")
 # A cluster's fields. Its weight is in seconds of observation, so that the frame rate drops out.
 WEIGHT, MEAN, SQUARES, MERGED, BORN, USED = range(6)
-
-
-@dataclass(frozen=True, eq=False)
-class Exposure:
-    """How much of something each tile has seen. Each array is (rows, columns)."""
-
-    merged: NDArray[np.float32]  # seconds for which it was seen
-    age: NDArray[np.float32]  # seconds since it was first seen
-    idle: NDArray[np.float32]  # seconds since it was last seen
-    present: NDArray[np.bool_]  # the tiles of which this speaks
 
 
 class Pooled(NamedTuple):

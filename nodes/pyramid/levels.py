@@ -7,16 +7,11 @@ import cv2
 import numpy as np
 from annotated_types import Ge, Le, MinLen
 
-from tectum import Count, Map, Maps, node, resize
-from tectum.nodes.filters.convolution import Filters
+from tectum import Count, Filters, Map, Maps, Pyramids, node, resize
 from tectum.nodes.maps.shaping import rectify
 
 Level = Annotated[int, Ge(0), Le(15)]
 _TAPS = np.array([1, 2, 1], np.float32) / 4
-
-
-class Pyramids(dict[str, dict[int, Map]]):
-    """By name, a map at each level. A level is numbered as if the picture had room for nine."""
 
 
 @node("pyramid.gaussian")

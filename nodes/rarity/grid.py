@@ -1,12 +1,11 @@
 """What the channels share: their coarse grid, and whitening."""
 
-from typing import Any
-
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from tectum import Map, Maps, resize
+
+AT_ONCE = 4  # the most channels that OpenCV can shrink in one call
 
 
 def grid_of(lab: Maps) -> tuple[int, int]:
@@ -21,13 +20,13 @@ def on_grid(lab: Maps, maps: Maps) -> Maps:
 
 def stacked(lab: Maps) -> NDArray[np.float32]:
     """(h, w, channels), less the first pixel, so that a flat picture is exactly 0."""
-    stack: Any = cv2.merge([values - values[0, 0] for values in lab.values()])
-    whole: NDArray[np.float32] = np.atleast_3d(stack)
-    return whole
+    return np.stack([values - values[0, 0] for values in lab.values()], axis=2)
 
 
 def halved(stack: NDArray[np.float32]) -> NDArray[np.float32]:
-    return np.atleast_3d(resize(stack, tuple(max(1, side // 2) for side in stack.shape[:2])))
+    shape = tuple(max(1, side // 2) for side in stack.shape[:2])
+    firsts = range(0, stack.shape[2], AT_ONCE)
+    return np.dstack([resize(stack[..., first : first + AT_ONCE], shape) for first in firsts])
 
 
 def whitened(rows: NDArray[np.float32], floor: float) -> Map:

@@ -4,8 +4,7 @@ import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from tectum import Map, Maps, UsageError, node
-from tectum.nodes.ica.bank import FilterBank
+from tectum import FilterBank, Map, Maps, UsageError, node
 from tectum.nodes.rarity.grid import halved, on_grid, stacked, whitened
 
 #: For each scale, halving the picture each time: the step between two patches.

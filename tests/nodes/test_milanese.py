@@ -11,7 +11,8 @@ from scipy import ndimage
 
 import tectum
 from scenes import Pass, desk, place_object, save_crops, save_picture, search_array, traffic
-from tectum.nodes.alerting.estimates import Levels, estimate, increments, pyramid, relax
+from tectum import Levels
+from tectum.nodes.alerting.estimates import estimate, increments, pyramid, relax
 from tectum.nodes.features.milanese import conspicuity, doorg, features, gradient
 from tectum.nodes.recognition.associative import Association, Match, Matches, top_down
 from tectum.nodes.recognition.spectra import View, log_polar

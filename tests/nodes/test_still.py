@@ -10,17 +10,16 @@ from scipy import ndimage
 
 import tectum
 from scenes import Pass, peak, save_picture, search_array, spot, traffic
-from tectum import Clock, Memory
+from tectum import Clock, Exposure, Filter, Memory
 from tectum.nodes.attention.scanpath import scan
 from tectum.nodes.color.channels import opponents
-from tectum.nodes.filters.convolution import Filter, responses, scale
+from tectum.nodes.filters.convolution import responses, scale
 from tectum.nodes.filters.gabor import gabor
 from tectum.nodes.ica.bank import read_bank
 from tectum.nodes.ica.learning import PatchSample
 from tectum.nodes.ica.selection import orientations
 from tectum.nodes.motion.energy import Directional
 from tectum.nodes.novelty.habituation import RunningAverage, sigmoid_habituation
-from tectum.nodes.novelty.pools import Exposure
 from tectum.nodes.pyramid.levels import center_surround, gaussian
 
 STILL = ["saliency", "itti", "burlone-saliency", "milanese-saliency", "milanese-top-down"]

@@ -1,0 +1,69 @@
+"""Where attention goes, and what it was read from."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tectum.values.arrays import Floats, Image, Maps
+from tectum.values.painting import PALETTE, outline
+
+
+@dataclass(frozen=True, eq=False)
+class ScanPath:
+    """The places that are fixated, one after another."""
+
+    points: NDArray[np.float64]  # (n, 2): x and y, in order
+    saliency: NDArray[np.float64]  # (n,), from 0 to 1
+    reach: NDArray[np.float64]  # the radius of the focus, in x and in y
+
+    def in_pixels(self, width: int, height: int) -> Self:
+        return replace(
+            self, points=self.points * (width, height), reach=self.reach * (width, height)
+        )
+
+    def rows(self) -> list[list[float]]:
+        table = np.c_[self.points.round(1), self.saliency.round(4)].tolist()
+        return [[order, *row] for order, row in enumerate(table, 1)]
+
+    def draw(self, canvas: Image) -> None:
+        turn = np.linspace(0, 2 * np.pi, 40)
+        circle = 0.5 * self.reach * np.c_[np.cos(turn), np.sin(turn)]
+        if len(self.points) > 1:
+            outline(canvas, self.points, PALETTE[-1], closed=False)
+        for order, point in enumerate(self.points, 1):
+            outline(canvas, point + circle, PALETTE[0], str(order))
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """One hidden layer of rectified units. It gives the log of how likely a place is to be seen."""
+
+    names: tuple[str, ...]  # of the maps that it reads
+    mean: Floats  # of each feature
+    weights: Floats  # (features, units), for features less their mean
+    bias: Floats
+    output: Floats
+
+    def __call__(self, features: Floats) -> Floats:
+        """`features` is (features, places)."""
+        hidden = self.weights.T @ features
+        hidden += (self.bias - self.mean @ self.weights)[:, None]
+        return np.asarray(self.output @ np.maximum(hidden, 0, out=hidden), np.float32)
+
+    def arrays(self) -> dict[str, Floats]:
+        return {name: getattr(self, name) for name in ("mean", "weights", "bias", "output")}
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """The maps that a map was read from."""
+
+    maps: Maps
+    _explain: Callable[[Maps], Maps] | None = field(default=None, repr=False)
+
+    def panels(self) -> Maps:
+        """For the report: what each channel added. It is worked out only when it is asked for."""
+        return self._explain(self.maps) if self._explain else self.maps
