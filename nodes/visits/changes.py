@@ -17,13 +17,12 @@ from tectum import (
     Seconds,
     Visitors,
     node,
-    to_grey,
     to_rgb,
 )
 from tectum.nodes.background.shapes import square
 from tectum.nodes.visits.boxes import area, distance
 from tectum.nodes.visits.crops import crop_of
-from tectum.nodes.visits.outline import outline_of
+from tectum.nodes.visits.regions import SHARP, is_light, is_lost, sharpness_of
 from tectum.nodes.visits.settled import (
     LEAST_AREA,
     SETTLE,
@@ -34,9 +33,6 @@ from tectum.nodes.visits.settled import (
 )
 
 INTERVAL = 0.95  # seconds between two looks
-SHARP = 0.45  # the share of a thing's outline that must be sharp, before or after
-LOST = 0.3  # it was taken if that share fell by this much; on patterned ground both are high
-SAME_EDGES = 0.75  # the correlation of gradients from which a change is one of light
 KNOWN = 1.0  # seconds for which what a change replaces must have stood still
 HIDDEN = 15.0  # seconds for which others may hide a thing
 BEFORE = 1.5  # seconds before a region came to rest, from which a visitor there may be its cause
@@ -130,13 +126,13 @@ class LastingChanges:
     def _consider(self, region: Region, picture: Image, time: float) -> None:
         if region.reverts or region.stood < KNOWN:
             return
-        if _is_light(picture, region):
+        if is_light(picture, region.before, region.mask):
             return
-        new, old = _sharpness(picture, region)
+        new, old = sharpness_of(picture, region.before, region.mask)
         touches = self._touches(region) if max(new, old) >= SHARP else {}
         if not any(touch.areas for touch in touches.values()):
             return
-        kind: Literal["left", "taken"] = "taken" if old > new + LOST else "left"
+        kind: Literal["left", "taken"] = "taken" if is_lost(new, old) else "left"
         moved_on = region.recent or any(touch.set_out for touch in touches.values())
         if kind == "taken" and (region.stood < STOOD or moved_on):
             return
@@ -171,25 +167,6 @@ class LastingChanges:
                 if time > region.since - BEFORE and distance(own, box) < NEAR:
                     found[identity].areas.append(area(own))
         return found
-
-
-def _is_light(picture: Image, region: Region) -> bool:
-    """Under other light, the edges in and around a region stay as they were."""
-    x, y, w, h = cv2.boundingRect(region.mask.view(np.uint8))
-    window = np.s_[max(0, y - 2) : y + h + 2, max(0, x - 2) : x + w + 2]
-    now, before = (
-        np.ravel(cv2.spatialGradient(to_grey(one[window]))).astype(np.float32)
-        for one in (picture, region.before)
-    )
-    return bool(now @ before > SAME_EDGES * np.linalg.norm(now) * np.linalg.norm(before))
-
-
-def _sharpness(picture: Image, region: Region) -> tuple[float, float]:
-    """The sharp share of the region's outline, now and before."""
-    x, y, w, h = cv2.boundingRect(region.mask.view(np.uint8))
-    where = region.mask, x, y, x + w, y + h
-    now = outline_of(picture, region.before, *where)[1]
-    return now, outline_of(region.before, picture, *where)[1]
 
 
 def _named(thing: _Thing) -> Change:

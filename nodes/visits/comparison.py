@@ -13,8 +13,7 @@ from tectum.nodes.camera.health import COLOURED, GREY
 from tectum.nodes.camera.light import BLACK, gain_table, light_gain
 from tectum.nodes.visits.outline import camouflage_of
 from tectum.nodes.visits.regions import SHARP, is_light, is_lost, sharpness_of, without_light
-from tectum.nodes.visits.settled import PLAINLY, box_around
-from tectum.nodes.visits.settled import _excess as excess
+from tectum.nodes.visits.settled import PLAINLY, box_around, excess
 from tectum.nodes.visits.views import decoded
 
 MOST_GAIN = 2.5  # views whose brightness differs by more are as day and night

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tectum import Box, Image, Map, Mask, kernel, to_grey
-from tectum.nodes.background.evidence import clear_where_texture_shows
 from tectum.nodes.background.shapes import square
 from tectum.nodes.camera.light import LEAST_GAIN, gain_table, light_gain
 from tectum.nodes.casts import F32
+from tectum.nodes.visits.regions import without_light
 
 SETTLE = 3.0  # seconds for which a region must be still
 #: Colours differ by this many levels in some channel, plus this share of the brighter one.
@@ -40,7 +40,7 @@ class Region:
 
 
 @kernel
-def _excess(a: Image, b: Image) -> Map:
+def excess(a: Image, b: Image) -> Map:
     """Each pixel's largest difference in any channel, as a multiple of what noise may give."""
     first, second = a.ravel(), b.ravel()
     ratios = np.empty(len(first), np.float32)
@@ -64,7 +64,7 @@ def _count_stillness(moved: Mask, differing: Mask, still: Map, stood: Map, dt: n
 def differs(a: Image, b: Image, places: NDArray[np.intp]) -> NDArray[np.bool_]:
     """Whether two pictures differ at each of these flat places."""
     first, second = (picture.reshape(-1, 3)[None, places] for picture in (a, b))
-    return np.asarray(_excess(first, second)[0] > 1)
+    return np.asarray(excess(first, second)[0] > 1)
 
 
 class SettledScene:
@@ -83,15 +83,13 @@ class SettledScene:
 
     def update(self, picture: Image, time: float) -> list[Region]:
         """The regions that have now settled. From here on, they are the scene."""
-        grey = to_grey(picture)
-        differing = self._follow(picture, grey, time)
+        differing = self._follow(picture, time)
         changed = differing & (self._still >= SETTLE / 2)
         ripe = changed & (self._still >= SETTLE)
         if np.count_nonzero(ripe) < LEAST_AREA * ripe.size:
             return []
         before = self._settled.copy()
-        evidence = changed.view(np.uint8) * np.uint8(255)
-        clear_where_texture_shows(evidence, grey, to_grey(before).astype(np.float32))
+        evidence = without_light(changed, picture, before)
         relit = changed & (evidence == 0)
         cv2.copyTo(picture, relit.view(np.uint8), self._settled)
         closed = cv2.morphologyEx(evidence, cv2.MORPH_CLOSE, square(5))
@@ -109,14 +107,14 @@ class SettledScene:
         self._accept(places[settled[owners]], picture, before)
         return regions
 
-    def _follow(self, picture: Image, grey: Image, time: float) -> Mask:
+    def _follow(self, picture: Image, time: float) -> Mask:
         """Where the picture differs from the settled one."""
-        gain = light_gain(grey, to_grey(self._settled), self._nowhere)
+        gain = light_gain(to_grey(picture), to_grey(self._settled), self._nowhere)
         if abs(gain - 1) > LEAST_GAIN:
             for own in (self._settled, self._latest, self._earlier):
                 cv2.LUT(own, gain_table(gain), own)
-        moved = _excess(picture, self._latest) > 1
-        differing = _excess(picture, self._settled) > PLAINLY
+        moved = excess(picture, self._latest) > 1
+        differing = excess(picture, self._settled) > PLAINLY
         cv2.copyTo(picture, moved.view(np.uint8), self._latest)
         blend = cv2.addWeighted(self._settled, 1 - DRIFT, picture, DRIFT, 0)
         cv2.copyTo(blend, (~differing).view(np.uint8), self._settled)

@@ -8,8 +8,7 @@ import cv2
 import numpy as np
 
 from tectum import CameraState, Clock, Image, Mask, View, Views, node, resize, to_rgb
-from tectum.nodes.visits.settled import PLAINLY
-from tectum.nodes.visits.settled import _excess as excess
+from tectum.nodes.visits.settled import PLAINLY, excess
 
 SIDE = 192  # pixels along the longest side
 INTERVAL = 0.95  # seconds between two samples
