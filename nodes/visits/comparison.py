@@ -19,6 +19,9 @@ from tectum.nodes.visits.views import decoded
 MOST_GAIN = 2.5  # views whose brightness differs by more are as day and night
 MOST_CHANGED = 0.25  # of the frame; past this, the light or the view is another
 LEAST_AREA = 0.002  # of the frame; the picture is too small and too coarse to tell less
+#: Once the sun has moved, the whole view is speckled with thin differences, and some of them clot.
+#: A thing must have this share of their area.
+SPECKLE = 0.7
 HIDDEN = 0.3  # a region of which this share is at or beside something that moved is a part of that
 CAMOUFLAGE = 0.75  # a region of which nearby pixels explain this share has only swayed or shifted
 #: Shade scales what lies under it alike. In logs: the most that it takes, the most by which that
@@ -52,9 +55,11 @@ def differences(earlier: View, later: View) -> list[Difference] | None:
     )
     beside: Any = cv2.dilate(hidden.view(np.uint8), square(5))
     areas = stats[:, cv2.CC_STAT_AREA]
+    speckle = np.count_nonzero((changed > thick) & (beside == 0))
+    least = max(LEAST_AREA * thick.size, SPECKLE * speckle)
     found = []
     for label in np.argsort(-areas, kind="stable"):
-        if label == 0 or areas[label] < LEAST_AREA * thick.size:
+        if label == 0 or areas[label] < least:
             continue
         region = labels == label
         if beside[region].mean() < HIDDEN and _is_thing(now, matched, region):
@@ -104,5 +109,5 @@ def _is_shade(now: Image, before: Image, region: Mask) -> bool:
     if not len(ratios):
         return True
     depth = np.median(ratios, axis=0)
-    spread = np.quantile(abs(ratios - depth), 0.75)
+    spread = np.quantile(abs(ratios - depth), 0.9)
     return bool(depth.max() < SHADE and spread < SHADE_SPREAD and np.ptp(depth) < SHADE_TINT)
