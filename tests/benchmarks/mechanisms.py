@@ -5,6 +5,7 @@ three clips of nuisances in which nobody comes.
 """
 
 import json
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -87,21 +88,28 @@ def scored(script, *arguments):
     return done.stdout.splitlines()[-1]
 
 
+def keep_only_observations(out):
+    for path in [*out.glob("*"), *out.glob(".tectum/*")]:
+        if path.is_file():
+            path.unlink()
+        elif path.name not in (".tectum", "observations"):
+            shutil.rmtree(path)
+
+
 def measure(name, shared, work):
     changes = (JUDGING | OBSERVING)[name]
     settings = {key: value for key, value in changes.items() if not key.startswith("tectum.")}
     out = work / ("judging" if name in JUDGING else name)
 
-    def run(inputs, folder):
-        for note in (out / folder).glob(".tectum/finished/*"):  # they know nothing of a patch
-            note.unlink()
-        return tectum.run("novelty", inputs, out / folder, settings, clips=0, workers=1)
+    def run(inputs, folder, apart=True):
+        keep_only_observations(out / folder)  # a finished result knows nothing of a patch
+        tectum.run("novelty", inputs, out / folder, settings, apart=apart, clips=0, workers=1)
 
     with ExitStack() as stack:
         for key in changes.keys() - settings.keys():
             stack.enter_context(patch(key, changes[key]))
         cameras = shared / "data/cameras"
-        run(cameras / "clips", "cameras")
+        run(cameras / "clips", "cameras", apart=False)
         run(work / "scenes", "scenes")
         run(work / "nuisances", "nuisances")
         aucs = []
