@@ -8,7 +8,7 @@ import numpy as np
 from annotated_types import MinLen
 from numpy.typing import NDArray
 
-from tectum import Fraction, Image, Mask, node
+from tectum import Floats, Fraction, Image, Mask, kernel, node
 
 Polygon = Annotated[tuple[tuple[Fraction, Fraction], ...], MinLen(3)]
 
@@ -53,9 +53,19 @@ class Watched:
         return last if last is not None and last._mask is mask else cls(mask)
 
     def holds(self, boxes: NDArray[Any]) -> NDArray[np.bool_]:
-        size = np.array(self._mask.shape[::-1])
-        x0, y0 = (boxes[:, :2] * size).astype(int).clip(0, size - 1).T
-        x1, y1 = np.ceil(boxes[:, 2:] * size).astype(int).clip(1, size).T
-        sums = self._sums
+        return _holds(self._sums, np.ascontiguousarray(boxes, np.float32))
+
+
+@kernel
+def _holds(sums: NDArray[np.int32], boxes: Floats) -> NDArray[np.bool_]:
+    """`sums` is the mask's integral image."""
+    height, width = sums.shape[0] - 1, sums.shape[1] - 1
+    held = np.empty(len(boxes), np.bool_)
+    for n, box in enumerate(boxes):
+        x0 = min(max(int(box[0] * width), 0), width - 1)
+        y0 = min(max(int(box[1] * height), 0), height - 1)
+        x1 = min(max(int(np.ceil(box[2] * width)), 1), width)
+        y1 = min(max(int(np.ceil(box[3] * height)), 1), height)
         inside = sums[y1, x1] - sums[y0, x1] - sums[y1, x0] + sums[y0, x0]
-        return np.asarray(inside > INSIDE * np.minimum((x1 - x0) * (y1 - y0), sums[-1, -1]))
+        held[n] = inside > INSIDE * min((x1 - x0) * (y1 - y0), sums[height, width])
+    return held
