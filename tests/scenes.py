@@ -145,11 +145,15 @@ def desk(kinds, seed):
     """The objects, each turned and scaled at random, and their centres."""
     random = np.random.default_rng(seed)
     picture = random.normal(135, 2, (480, 640, 3)).astype(np.uint8)
+    return picture, _scatter(picture, kinds, random)
+
+
+def _scatter(picture, kinds, random):
     places = [(x, y) for x in (115, 320, 525) for y in (125, 355)]
     centres = random.permutation(places)[: len(kinds)] + random.integers(-20, 20, (len(kinds), 2))
     for kind, centre in zip(kinds, centres, strict=True):
         place_object(picture, kind, centre, random.uniform(0, 2 * np.pi), random.uniform(0.7, 1.4))
-    return picture, centres
+    return centres
 
 
 def save_crops(folder, kinds):
@@ -157,3 +161,25 @@ def save_crops(folder, kinds):
         crop = place_object(np.full((128, 128, 3), 135, np.uint8), kind, (64, 64))
         save_picture(Path(folder, kind, "example.png"), crop)
     return folder
+
+
+def cluttered_desk(kinds, seed, scraps=40, ground=None):
+    """A desk with scraps of paper and wires under the objects, on a mottled or a given ground."""
+    random = np.random.default_rng([seed, 1])
+    if ground is None:
+        mottle = cv2.resize(
+            random.normal(0, 6, (12, 16, 1)), (640, 480), None, 0, 0, cv2.INTER_CUBIC
+        )
+        ground = mottle[..., None] + random.normal(135, 2, (480, 640, 3)) + random.normal(0, 10, 3)
+    picture = cv2.resize(
+        ground.clip(0, 255).astype(np.uint8), (640, 480), None, 0, 0, cv2.INTER_AREA
+    )
+    for _ in range(scraps):
+        place, colour = random.uniform(0, (640, 480)), random.uniform(60, 210, 3).tolist()
+        if random.random() < 0.6:
+            corners = cv2.boxPoints((place, random.uniform(8, 36, 2), random.uniform(0, 180)))
+            cv2.fillPoly(picture, [corners.astype(np.int32)], colour, cv2.LINE_AA)
+        else:
+            path = place + random.normal(0, 22, (4, 2)).cumsum(axis=0)
+            cv2.polylines(picture, [path.astype(np.int32)], False, colour, 2, cv2.LINE_AA)
+    return picture, _scatter(picture, kinds, random)

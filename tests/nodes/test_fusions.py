@@ -1,3 +1,4 @@
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,7 @@ from scenes import peak, save_picture, spot
 from tectum import Memory, Truth
 from tectum.nodes.fusion.iterative import iterative, venus
 from tectum.nodes.fusion.normalizing import amplified, max_normalized, naive_sum
-from tectum.nodes.fusion.relaxation import descent, relaxation, starting_maps
+from tectum.nodes.fusion.relaxation import Weights, descent, relax, relaxation, starting_maps
 from tectum.nodes.fusion.weighted import Weighted
 
 FUSIONS = ["sum", "max_normalized", "weighted", "amplified", "iterative", "venus", "relaxation"]
@@ -70,32 +71,59 @@ def slope(energy, stack):
     return np.reshape([(energy(stack + s) - energy(stack - s)) / 2e-4 for s in steps], stack.shape)
 
 
-def test_relaxation_descends_the_four_energies():
-    stack = np.random.default_rng(0).random((3, 6, 7))
+def competition(stack, low):
+    """E3 as printed, with a neighbourhood of 3x3 pixels."""
+    places = np.argwhere(np.ones(stack.shape[1:]))
+    outside = np.abs(places[:, None] - places).max(axis=2) > 1
+    return sum((layer.ravel() - low) @ outside @ (layer.ravel() - low) for layer in stack)
+
+
+def literal_descent(stack, weights):
     low, high = stack.min(), stack.max()
-    competition = np.zeros_like(stack)
-    for k, y, x in np.ndindex(stack.shape):
-        outside = np.ones((6, 7), bool)
-        outside[max(y - 1, 0) : y + 2, max(x - 1, 0) : x + 2] = False
-        competition[k, y, x] = stack[k, y, x] - stack[k][outside].mean()
-    pushes = [
-        -slope(lambda c: ((c - c.mean(axis=0)) ** 2).sum(), stack),
-        -slope(lambda c: sum((ndimage.laplace(layer) ** 2).sum() for layer in c), stack),
-        competition,
-        -slope(lambda c: ((c - low) * (high - c)).sum(), stack),
+    energies = [
+        lambda c: ((c - c.mean(axis=0)) ** 2).sum(),
+        lambda c: sum((ndimage.laplace(layer) ** 2).sum() for layer in c),
+        lambda c: competition(c, low),
+        lambda c: ((c - low) * (high - c)).sum(),
     ]
-    literal = sum(push / np.abs(push).max() / 4 for push in pushes)
-    assert descent(stack.astype(np.float32), 3, low, high) == pytest.approx(literal, abs=1e-4)
+    slopes = [slope(energy, stack) for energy in energies]
+    return -sum(w * one / np.abs(one).max() for w, one in zip(weights, slopes, strict=True))
 
 
-@given(some_maps())
-def test_a_relaxation_step_follows_equation_4_and_mixes_by_alpha(maps):
-    start, guide = starting_maps(maps), unit(maps["a"])
-    theta = 0.7 * descent(start, 1, start.min(), start.max()) + 0.3 * (2 * guide - 1)
-    literal = start + theta * np.where(theta >= 0, start.max() - start, start - start.min())
-    assert relaxation(maps, guide, iterations=1, alpha=0.7) == pytest.approx(
-        literal.mean(axis=0), abs=1e-5
-    )
+def test_relaxation_descends_the_four_energies():
+    stack = unit(np.random.default_rng(0).random((3, 6, 7)))
+    weights = Weights(0.1, 0.2, 0.15, 0.3)
+    found = descent(stack.astype(np.float32), 3, weights)
+    assert found == pytest.approx(literal_descent(stack, weights), abs=1e-4)
+
+
+@pytest.mark.parametrize(("seed", "alpha"), [(0, 1), (1, 1), (2, 0.7)])
+def test_relaxation_follows_equation_4_and_mixes_by_alpha(seed, alpha):
+    random = np.random.default_rng(seed)
+    maps = {name: random.random((5, 6), np.float32) ** 2 for name in "abc"}
+    stack, guide = starting_maps(maps).astype(np.float64), unit(maps["a"])
+    for iteration in range(7):
+        weights = 0.5, 0.25, 0.15, 0.002 * 4**iteration
+        delta = literal_descent(stack, weights).clip(-0.8, 0.8)
+        theta = alpha * delta + (1 - alpha) * (2 * guide - 1)
+        stack += theta * np.where(theta >= 0, stack.max() - stack, stack - stack.min())
+    found = relaxation(maps, guide, iterations=7, neighbourhood=0.5, alpha=alpha)
+    assert found == pytest.approx(unit(stack).mean(axis=0), abs=1e-3)
+
+
+def test_a_weak_region_survives_only_in_the_neighbourhood_of_a_strong_one():
+    y, x = np.mgrid[:100, :100]
+    strong, weak = (np.exp(-((x - at) ** 2 + (y - 50) ** 2) / 50) for at in (35, 65))
+    maps = {"a": np.float32(strong + 0.32 * weak)}
+    apart, together = (relaxation(maps, neighbourhood=side)[50] for side in (0.15, 0.9))
+    assert apart[35] > 0.99 and apart[65] < 0.01
+    assert together[35] > 0.99 and together[65] > 0.99
+
+
+def test_relaxation_stays_finite_however_long_it_runs():
+    maps = {"a": np.random.default_rng(0).random((9, 12), np.float32)}
+    *_, last = islice(relax(starting_maps(maps), 0.15), 200)
+    assert np.isin(last.stack, (0, 1)).all()
 
 
 def test_relaxation_leaves_empty_maps_out_of_the_mean():

@@ -1,5 +1,5 @@
 import json
-from itertools import product
+from itertools import islice, product
 from pathlib import Path
 
 import cv2
@@ -10,10 +10,19 @@ from hypothesis import strategies as st
 from scipy import ndimage
 
 import tectum
-from scenes import Pass, desk, place_object, save_crops, save_picture, search_array, traffic
-from tectum import Levels
-from tectum.nodes.alerting.estimates import estimate, increments, pyramid, relax
+from scenes import (
+    Pass,
+    cluttered_desk,
+    desk,
+    place_object,
+    save_crops,
+    save_picture,
+    search_array,
+    traffic,
+)
+from tectum.nodes.alerting.estimates import Levels, estimate, increments, pyramid, relax
 from tectum.nodes.features.milanese import conspicuity, doorg, features, gradient
+from tectum.nodes.fusion import relaxation as fusion
 from tectum.nodes.recognition.associative import Association, Match, Matches, top_down
 from tectum.nodes.recognition.spectra import View, log_polar
 
@@ -106,6 +115,36 @@ def test_relaxation_ends_near_binary_on_photographs(shared):
         found = model(photo)
         assert ((found["saliency"] < 0.2) | (found["saliency"] > 0.8)).mean() > 0.85, photo.name
         assert 0.002 < found["regions"].mask.mean() < 0.15, photo.name
+
+
+@pytest.fixture(params=["rendered", "photographs"])
+def conspicuities(request):
+    if request.param == "rendered":
+        pictures = [cluttered_desk(OBJECTS, seed)[0] for seed in range(10)]
+    else:
+        pictures = sorted((request.getfixturevalue("shared") / "data/photos").glob("*.png"))
+    model = tectum.load("milanese-saliency", save=["conspicuity"])
+    found = (model(picture)["conspicuity"] for picture in pictures)
+    return [{name: tectum.resize(m, (144, 192)) for name, m in maps.items()} for maps in found]
+
+
+def test_twelve_iterations_bring_the_largest_update_under_a_hundredth(conspicuities):
+    runs = (fusion.relax(fusion.starting_maps(maps), 0.15) for maps in conspicuities)
+    updates = [next(islice(run, 11, None)).largest_update for run in runs]
+    assert np.mean(np.less(updates, 0.01)) >= 0.8
+
+
+def test_nearly_all_that_is_over_a_half_is_over_nine_tenths(conspicuities):
+    for saliency in map(fusion.relaxation, conspicuities):
+        assert (saliency > 0.9).sum() > 0.9 * (saliency > 0.5).sum()
+
+
+def test_a_wider_neighbourhood_leaves_more_regions_standing(conspicuities):
+    narrow, wide = (
+        np.array([(fusion.relaxation(m, neighbourhood=side) > 0.5).sum() for m in conspicuities])
+        for side in (0.05, 0.8)
+    )
+    assert np.median(wide / narrow) > 1.25
 
 
 def reached(regions, centres):
