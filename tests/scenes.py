@@ -183,3 +183,16 @@ def cluttered_desk(kinds, seed, scraps=40, ground=None):
             path = place + random.normal(0, 22, (4, 2)).cumsum(axis=0)
             cv2.polylines(picture, [path.astype(np.int32)], False, colour, 2, cv2.LINE_AA)
     return picture, _scatter(picture, kinds, random)
+
+
+def count_names(regions, kinds, centres, reach=45):
+    """How many of a desk's objects have a region with their name, and how many names are wrong."""
+    right, wrong = set(), 0
+    for region in (region for region in regions if region.label is not None):
+        distances = np.linalg.norm(centres - region.outline.mean(axis=0), axis=1)
+        nearest = distances.argmin()
+        if distances[nearest] < reach and kinds[nearest] == region.label:
+            right.add(nearest)
+        else:
+            wrong += 1
+    return len(right), wrong

@@ -1,5 +1,5 @@
 """Top-down attention through an associative memory (Milanese, Gil and Pun 1995, 3.3)."""
 
-from . import associative, spectra
+from . import associative, framing, spectra
 
-__all__ = ["associative", "spectra"]
+__all__ = ["associative", "framing", "spectra"]

@@ -19,9 +19,11 @@ from tectum import (
     node,
     to_unit_range,
 )
-from tectum.nodes.recognition.spectra import View, edge_strength, settle, spectrum
+from tectum.nodes.recognition.framing import candidate_views, frame_example
+from tectum.nodes.recognition.spectra import octaves, spectra
 
-START_RADII = (0.05, 0.1, 0.2)  # of the longest side
+APART = 0.7  # of a better match's radius: nearer is the same object; more hides its neighbours
+PEAK_WINDOW = 0.08  # of the longest side: less spends several peaks on one object
 CUTOFF = 0.1  # singular values under this share of the largest are noise between examples
 
 
@@ -45,7 +47,7 @@ class Association(NamedTuple):
 
     classes: list[str]
     matrix: NDArray[np.float64]
-    basis: NDArray[np.float64]  # of the space that the stimuli span
+    bases: list[NDArray[np.float64]]  # of the space that each class's stimuli span
 
     @classmethod
     def of(cls, stimuli: NDArray[Any], labels: NDArray[Any]) -> "Association":
@@ -53,64 +55,83 @@ class Association(NamedTuple):
         # Each class counts alike, however many examples it has.
         members = classes[:, None] == labels
         weights = (members / np.sqrt(members.sum(axis=1, keepdims=True))).sum(axis=0)
-        u, s, vt = np.linalg.svd(stimuli.T * weights, full_matrices=False)
-        kept = s > CUTOFF * s[0]
-        inverse = (vt[kept].T / s[kept]) @ u[:, kept].T
-        return cls(classes.tolist(), (members * weights) @ inverse, u[:, kept])
+        inverse = np.linalg.pinv(stimuli.T * weights, rtol=CUTOFF)
+        bases = [_basis(stimuli[member]) for member in members]
+        return cls(classes.tolist(), (members * weights) @ inverse, bases)
 
-    def recall(self, stimulus: NDArray[np.float64]) -> tuple[str, float]:
-        """The class, and R2: the share of the stimulus's variance that the memory explains."""
-        explained = np.sum((stimulus @ self.basis) ** 2) / (np.sum(stimulus**2) or 1)
-        return self.classes[int((self.matrix @ stimulus).argmax())], float(explained)
+    def recall(self, stimulus: NDArray[Any]) -> str:
+        return self.classes[int((self.matrix @ stimulus).argmax())]
+
+    def r2(self, stimuli: NDArray[Any]) -> NDArray[np.float64]:
+        """The share of each stimulus's variance that the class which it recalls explains.
+
+        A blend of all the classes would explain much of what is none of them.
+        """
+        recalled = (stimuli @ self.matrix.T).argmax(axis=1)
+        explained = np.array([np.square(stimuli @ basis).sum(axis=1) for basis in self.bases])
+        variance = np.square(stimuli).sum(axis=1)
+        return np.asarray(
+            explained[recalled, np.arange(len(stimuli))] / np.where(variance, variance, 1)
+        )
+
+
+def _basis(stimuli: NDArray[Any]) -> NDArray[np.float64]:
+    vectors, values, _ = np.linalg.svd(stimuli.T, full_matrices=False)
+    return np.asarray(vectors[:, values > CUTOFF * values[0]])
 
 
 @node("recognition.memory")
 class AssociativeMemory:
     """Recognize taught objects at the `peaks` highest peaks of a saliency map.
 
-    A picture whose truth has a label is an example of that class, and is learned. A match whose R2
-    is under `min_r2` has no class.
+    A picture whose truth has a label is an example of that class, and is learned. Near each peak,
+    the view with the highest R2 is the match. Under `min_r2` it has no class: a lower bound names
+    more objects in clutter, and more things that only resemble them.
     """
 
     peaks: Count = 12
-    min_r2: Fraction = 0.75
+    min_r2: Fraction = 0.78
     memory: Memory
 
     def __call__(self, image: Image, saliency: Map, truth: Truth | None = None) -> Matches:
-        (height, width), side = image.shape[:2], max(image.shape[:2])
-        edges = edge_strength(image)
-        if truth and truth.label is not None and not self.memory.frozen and edges.any():
-            whole = View(width / 2, height / 2, np.hypot(width, height) / 2)
-            self._learn(spectrum(image, settle(edges, whole)), truth.label)
-        if "labels" not in self.memory:
+        if truth and truth.label is not None and not self.memory.frozen:
+            self._learn(image, truth.label)
+        places = _peaks(saliency, self.peaks)
+        if "labels" not in self.memory or not len(places):
             return Matches()
-        association, found = Association.of(self.memory["stimuli"], self.memory["labels"]), []
-        for x, y in _peaks(saliency, self.peaks):
-            for radius in START_RADII:
-                view = settle(edges, View(x * width, y * height, radius * side))
-                label, r2 = association.recall(spectrum(image, view))
-                found.append((r2, view, label if r2 >= self.min_r2 else None))
-        kept: list[tuple[float, View, str | None]] = []
-        for r2, view, name in sorted(found, key=lambda match: -match[0]):
-            if all(np.hypot(view.x - v.x, view.y - v.y) > 0.7 * v.radius for _, v, _ in kept):
-                kept.append((r2, view, name))
-        return Matches(
-            Match(v.x / width, v.y / height, v.radius / side, n, r2) for r2, v, n in kept
+        height, width = image.shape[:2]
+        side, levels = max(height, width), octaves(image)
+        memory = Association.of(self.memory["stimuli"], self.memory["labels"])
+        found = candidate_views(
+            image, places * (width, height), lambda tried: memory.r2(spectra(levels, tried))
         )
+        stimuli = spectra(levels, found)
+        qualities = memory.r2(stimuli)
+        kept: list[tuple[float, float, float]] = []
+        matches = []
+        for index in np.argsort(-qualities, kind="stable"):
+            x, y, radius = found[index].item()
+            if all(np.hypot(x - u, y - v) > APART * reach for u, v, reach in kept):
+                kept.append((x, y, radius))
+                r2 = float(qualities[index])
+                name = memory.recall(stimuli[index]) if r2 >= self.min_r2 else None
+                matches.append(Match(x / width, y / height, radius / side, name, r2))
+        return Matches(matches)
 
-    def _learn(self, stimulus: NDArray[np.float64], label: str) -> None:
-        self.memory["stimuli"] = np.array([*self.memory.get("stimuli", ()), stimulus])
-        self.memory["labels"] = np.array([*self.memory.get("labels", ()), label])
+    def _learn(self, image: Image, label: str) -> None:
+        if (view := frame_example(image)) is not None:
+            stimulus = spectra(octaves(image), view)[0].astype(np.float64)
+            self.memory["stimuli"] = np.array([*self.memory.get("stimuli", ()), stimulus])
+            self.memory["labels"] = np.array([*self.memory.get("labels", ()), label])
 
 
-def _peaks(saliency: Map, count: int) -> list[tuple[float, float]]:
-    unit, window = (
-        to_unit_range(saliency),
-        np.ones((int(0.08 * max(saliency.shape)) | 1,) * 2, np.uint8),
-    )
+def _peaks(saliency: Map, count: int) -> NDArray[np.float64]:
+    """The x and y of the highest local maxima, as fractions of the frame."""
+    unit = to_unit_range(saliency)
+    window = np.ones((int(PEAK_WINDOW * max(saliency.shape)) | 1,) * 2, np.uint8)
     rows, columns = np.nonzero((unit >= cv2.dilate(unit, window)) & (unit > 0.001))
     order = np.argsort(-unit[rows, columns], kind="stable")[:count]
-    return [((columns[i] + 0.5) / unit.shape[1], (rows[i] + 0.5) / unit.shape[0]) for i in order]
+    return np.asarray((np.c_[columns, rows][order] + 0.5) / unit.shape[::-1])
 
 
 @node("recognition.top_down")

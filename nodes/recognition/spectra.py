@@ -1,80 +1,79 @@
-"""Describes an object in a way that does not change when it is turned or scaled."""
+"""Describes an object in a way that does not change when it is turned or scaled.
 
-from typing import NamedTuple
+Memory files hold these spectra, so a change to the grid or the harmonics must convert them.
+"""
+
+from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from tectum import Image, Map, kernel, to_rgb
-from tectum.nodes.features.milanese import gradient
+from tectum import Image, to_rgb
 
 ANGLES, RINGS, INNERMOST = 64, 24, 0.12  # of the log-polar grid; the last is a share of its radius
 HARMONICS = 10, 4  # kept, around the object and outwards
-REACH = 2.0  # a view's radius, in root-mean-square distances of the edges from their centroid
+SAMPLED_RADIUS = 32  # pixels: a view is read from the level at which its radius is nearest to this
+
+#: One disc of the picture to a row, in pixels.
+Views = NDArray[np.void]
+VIEW = np.dtype([("x", np.float32), ("y", np.float32), ("radius", np.float32)])
+Octaves = list[NDArray[np.float32]]
+
+_GRID = np.outer(np.exp(2j * np.pi * np.arange(ANGLES) / ANGLES), np.geomspace(INNERMOST, 1, RINGS))
+_ACROSS, _DOWN = (part.ravel().astype(np.float32) for part in (_GRID.real, _GRID.imag))
+_AROUND, _OUTWARDS = np.arange(HARMONICS[0] + 1), np.arange(-HARMONICS[1], HARMONICS[1] + 1)
+# Rows of the Fourier matrices. So few are kept that a product is faster than an FFT.
+_AROUND_WAVES = np.fft.fft(np.eye(ANGLES, dtype=np.float32))[_AROUND]
+_OUTWARD_WAVES = np.fft.fft(np.eye(RINGS, dtype=np.float32))[_OUTWARDS]
+# Every object's spectrum falls with frequency. Left in, that would make them all look alike.
+_WHITENING = (0.5 + np.hypot(_AROUND[:, None], _OUTWARDS)).astype(np.float32)
 
 
-class View(NamedTuple):
-    """A disc of the picture, in pixels."""
-
-    x: float
-    y: float
-    radius: float
-
-
-def edge_strength(image: Image) -> Map:
-    """Over all colours, less the picture's usual level, so that plain ground weighs nothing."""
-    slopes = [gradient(plane, 1) for plane in to_rgb(image).astype(np.float32).transpose(2, 0, 1)]
-    strength = np.sqrt(sum(dx * dx + dy * dy for dx, dy in slopes))
-    return np.asarray(np.maximum(strength - 2 * np.median(strength[::4, ::4]) - 1, 0), np.float32)
+def views(x: Any, y: Any, radius: Any) -> Views:
+    """Views of the shape to which the three broadcast."""
+    x, y, radius = np.broadcast_arrays(x, y, radius)
+    found = np.empty(x.shape, VIEW)
+    found["x"], found["y"], found["radius"] = x, y, radius
+    return found
 
 
-def settle(edges: Map, start: View) -> View:
-    """Move and resize a view until it is centred on the edges within it, and just holds them."""
-    return View(*_mean_shift(edges, float(start.x), float(start.y), float(start.radius)))
+def octaves(image: Image) -> Octaves:
+    """The picture at each octave, smoothed so that the grid samples it without aliasing."""
+    levels: list[Any] = [to_rgb(image).astype(np.float32)]
+    while max(levels[-1].shape) > 2 * SAMPLED_RADIUS:
+        levels.append(cv2.pyrDown(levels[-1]))
+    sigmas = [1.0] + [0.8] * (len(levels) - 1)  # pyrDown has done the rest
+    return [
+        np.asarray(cv2.GaussianBlur(one, (0, 0), s)) for one, s in zip(levels, sigmas, strict=True)
+    ]
 
 
-@kernel
-def _mean_shift(edges: Map, x: float, y: float, radius: float) -> tuple[float, float, float]:
-    for _ in range(12):
-        total = sum_x = sum_y = squares = 0.0
-        for v in range(max(0, int(y - radius)), min(edges.shape[0], int(y + radius) + 1)):
-            for u in range(max(0, int(x - radius)), min(edges.shape[1], int(x + radius) + 1)):
-                distance = (u - x) ** 2 + (v - y) ** 2
-                if distance <= radius * radius:
-                    w = edges[v, u]
-                    total, squares = total + w, squares + w * distance
-                    sum_x, sum_y = sum_x + w * (u - x), sum_y + w * (v - y)
-        if total == 0:
-            break
-        dx, dy = sum_x / total, sum_y / total
-        fitted = max(4.0, REACH * np.sqrt(max(squares / total - dx * dx - dy * dy, 0)))
-        x, y, moved, radius = x + dx, y + dy, abs(dx) + abs(dy) + abs(fitted - radius), fitted
-        if moved < 0.005 * radius:
-            break
-    return x, y, radius
+def log_polar(levels: Octaves, discs: Views) -> NDArray[np.float32]:
+    """(view, angle, log radius, colour), with the angle from atan2(y - y0, x - x0)."""
+    octaves = np.log2(discs["radius"] / SAMPLED_RADIUS).round().clip(0, len(levels) - 1)
+    grids = np.empty((len(discs), ANGLES * RINGS, 3), np.float32)
+    for octave in np.unique(octaves):
+        chosen = octaves == octave
+        x, y, radius = (discs[name][chosen, None] / 2**octave for name in ("x", "y", "radius"))
+        grids[chosen] = cv2.remap(
+            levels[int(octave)],
+            x + radius * _ACROSS,
+            y + radius * _DOWN,
+            cv2.INTER_LINEAR,
+            borderMode=cv2.BORDER_REPLICATE,
+        )
+    return grids.reshape(-1, ANGLES, RINGS, 3)
 
 
-def log_polar(image: Image, view: View) -> NDArray[np.float32]:
-    """(angle, log radius, colour), with the angle from atan2(y - y0, x - x0)."""
-    side = 64  # the disc is first brought to this size, so that sampling it does not alias
-    patch = cv2.getRectSubPix(to_rgb(image), (max(2, round(2 * view.radius)),) * 2, view[:2])
-    disc = cv2.resize(patch.astype(np.float32), (side, side), interpolation=cv2.INTER_AREA)
-    radii = np.geomspace(INNERMOST, 1, RINGS) * (side - 1) / 2
-    places = np.exp(2j * np.pi * np.arange(ANGLES) / ANGLES)[:, None] * radii
-    xs, ys = ((part + (side - 1) / 2).astype(np.float32) for part in (places.real, places.imag))
-    return np.asarray(
-        cv2.remap(cv2.GaussianBlur(disc, (0, 0), 1), xs, ys, cv2.INTER_LINEAR), np.float32
-    )
-
-
-def spectrum(image: Image, view: View) -> NDArray[np.float64]:
-    """The energy spectrum of the log-polar view: turning and scaling only shift that view."""
-    grid = log_polar(image, view)
-    grid -= np.median(grid[:, -1], axis=0)  # the ground, which the outermost ring shows
-    around, outwards = np.arange(HARMONICS[0] + 1), np.arange(-HARMONICS[1], HARMONICS[1] + 1)
-    energy = np.abs(np.fft.fft2(grid, axes=(0, 1)))[around][:, outwards]
-    # Every object's spectrum falls with frequency. Left in, that would make them all look alike.
-    energy = (energy * (0.5 + np.hypot(around[:, None], outwards))[..., None]).ravel()
-    energy -= energy.mean()
-    return np.asarray(energy / (np.linalg.norm(energy) or 1), np.float64)
+def spectra(levels: Octaves, discs: Views) -> NDArray[np.float32]:
+    """The energy spectrum of each log-polar view: turning and scaling only shift that view."""
+    grids = log_polar(levels, discs)
+    ground = np.median(grids[:, :, -1], axis=1)  # which the outermost ring shows
+    rings = grids.reshape(-1, ANGLES, RINGS * 3) - np.tile(ground, RINGS)[:, None]
+    around = _AROUND_WAVES.real.copy() @ rings + 1j * (_AROUND_WAVES.imag.copy() @ rings)
+    waves = np.tensordot(around.reshape(-1, len(_AROUND), RINGS, 3), _OUTWARD_WAVES, (2, 1))
+    energy = (np.abs(waves).swapaxes(2, 3) * _WHITENING[..., None]).reshape(-1, _WHITENING.size * 3)
+    energy -= energy.mean(axis=1, keepdims=True)
+    lengths = np.linalg.norm(energy, axis=1, keepdims=True)
+    return np.asarray(energy / np.where(lengths, lengths, 1), np.float32)

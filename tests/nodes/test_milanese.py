@@ -1,4 +1,5 @@
 import json
+import shutil
 from itertools import islice, product
 from pathlib import Path
 
@@ -13,6 +14,7 @@ import tectum
 from scenes import (
     Pass,
     cluttered_desk,
+    count_names,
     desk,
     place_object,
     save_crops,
@@ -24,9 +26,11 @@ from tectum.nodes.alerting.estimates import Levels, estimate, increments, pyrami
 from tectum.nodes.features.milanese import conspicuity, doorg, features, gradient
 from tectum.nodes.fusion import relaxation as fusion
 from tectum.nodes.recognition.associative import Association, Match, Matches, top_down
-from tectum.nodes.recognition.spectra import View, log_polar
+from tectum.nodes.recognition.spectra import log_polar, octaves, spectra, views
 
 OBJECTS = ["pen", "bottle", "cup", "star", "key"]
+TAUGHT = ["pen", "bottle", "key", "star"]
+RELEASED_MEMORY = Path(__file__).parent.parent / "released/0.1.0/objects.npz"
 
 
 @given(st.integers(0, 10_000))
@@ -189,12 +193,43 @@ def test_taught_objects_are_found_and_a_more_salient_stranger_is_suppressed(cli)
     assert cv2.imread("out/regions/a.png", 0).shape == (480, 640)
 
 
+@pytest.mark.parametrize("taught_by", ["this release", "0.1.0"])
+def test_nine_in_ten_taught_objects_are_named_in_clutter(taught_by):
+    memory = RELEASED_MEMORY
+    if taught_by == "this release":
+        memory = "m.npz"
+        tectum.run("milanese-top-down", save_crops("crops", TAUGHT), "out", memory=memory)
+    model = tectum.load("milanese-top-down", memory=memory, frozen=True)
+    kinds = [*TAUGHT, "cup"]
+    scenes = [cluttered_desk(kinds, seed) for seed in range(1000, 1020)]
+    right, wrong = np.sum([count_names(model(p)["regions"], kinds, at) for p, at in scenes], axis=0)
+    assert right >= 0.9 * len(TAUGHT) * len(scenes) and wrong <= 2
+
+
+def test_a_released_memory_learns_another_object():
+    shutil.copy(RELEASED_MEMORY, "m.npz")
+    tectum.run("milanese-top-down", save_crops("crops", ["cup"]), "out", memory="m.npz")
+    picture, centres = desk(OBJECTS, 0)
+    found = tectum.load("milanese-top-down", memory="m.npz", frozen=True)(picture)
+    assert count_names(found["regions"], OBJECTS, centres) == (5, 0)
+
+
+def test_the_spectrum_is_the_whitened_fourier_magnitude_of_the_view():
+    levels, discs = octaves(cluttered_desk(OBJECTS, 0)[0]), views([99, 300], [120, 340], [30, 90])
+    around, outwards = np.arange(11), np.arange(-4, 5)
+    for grid, found in zip(log_polar(levels, discs), spectra(levels, discs), strict=True):
+        energy = np.abs(np.fft.fft2(grid - np.median(grid[:, -1], axis=0), axes=(0, 1)))
+        energy = (
+            energy[around][:, outwards] * (0.5 + np.hypot(around[:, None], outwards))[..., None]
+        )
+        literal = energy.ravel() - energy.mean()
+        assert found == pytest.approx(literal / np.linalg.norm(literal), abs=1e-5)
+
+
 def test_turning_an_object_shifts_its_log_polar_view():
     def view(angle):
-        return log_polar(
-            place_object(np.full((129, 129, 3), 135, np.uint8), "key", (64, 64), angle),
-            View(64, 64, 60),
-        )
+        picture = place_object(np.full((129, 129, 3), 135, np.uint8), "key", (64, 64), angle)
+        return log_polar(octaves(picture), views([64], [64], 60))[0]
 
     assert np.abs(np.roll(view(0), 48, axis=0) - view(1.5 * np.pi)).mean() < 1.5
 
@@ -206,9 +241,10 @@ def test_the_memory_is_y_times_the_pseudo_inverse_even_when_singular():
     assert memory.matrix == pytest.approx(
         np.repeat(np.eye(2), 2, axis=1) @ np.linalg.pinv(stimuli.T)
     )
-    residual = probe - stimuli.T @ np.linalg.lstsq(stimuli.T, probe)[0]
-    assert memory.recall(probe)[1] == pytest.approx(1 - (residual**2).sum() / (probe**2).sum())
-    assert memory.recall(stimuli[2]) == ("b", pytest.approx(1))
+    examples = (stimuli[:2] if memory.recall(probe) == "a" else stimuli[2:]).T
+    residual = probe - examples @ np.linalg.lstsq(examples, probe)[0]
+    assert memory.r2(probe[None]) == pytest.approx(1 - (residual**2).sum() / (probe**2).sum())
+    assert memory.recall(stimuli[2]) == "b" and memory.r2(stimuli) == pytest.approx(1)
 
 
 def test_the_top_down_map_follows_equation_5():
