@@ -8,6 +8,8 @@ import numpy as np
 
 from tectum.media.encoder import Encoder
 
+OBJECTS = ["pen", "bottle", "cup", "star", "key"]
+
 
 @dataclass
 class Pass:
@@ -183,6 +185,12 @@ def cluttered_desk(kinds, seed, scraps=40, ground=None):
             path = place + random.normal(0, 22, (4, 2)).cumsum(axis=0)
             cv2.polylines(picture, [path.astype(np.int32)], False, colour, 2, cv2.LINE_AA)
     return picture, _scatter(picture, kinds, random)
+
+
+def reached(regions, centres):
+    """The indices of a desk's objects that have part of a region near their centre."""
+    ys, xs = np.nonzero(regions.mask)
+    return {i for i, (x, y) in enumerate(centres) if (np.hypot(xs - x, ys - y) < 35).any()}
 
 
 def count_names(regions, kinds, centres, reach=45):

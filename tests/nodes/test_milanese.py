@@ -12,11 +12,13 @@ from scipy import ndimage
 
 import tectum
 from scenes import (
+    OBJECTS,
     Pass,
     cluttered_desk,
     count_names,
     desk,
     place_object,
+    reached,
     save_crops,
     save_picture,
     search_array,
@@ -28,7 +30,6 @@ from tectum.nodes.fusion import relaxation as fusion
 from tectum.nodes.recognition.associative import Association, Match, Matches, top_down
 from tectum.nodes.recognition.spectra import log_polar, octaves, spectra, views
 
-OBJECTS = ["pen", "bottle", "cup", "star", "key"]
 TAUGHT = ["pen", "bottle", "key", "star"]
 RELEASED_MEMORY = Path(__file__).parent.parent / "released/0.1.0/objects.npz"
 
@@ -149,11 +150,6 @@ def test_a_wider_neighbourhood_leaves_more_regions_standing(conspicuities):
         for side in (0.05, 0.8)
     )
     assert np.median(wide / narrow) > 1.25
-
-
-def reached(regions, centres):
-    ys, xs = np.nonzero(regions.mask)
-    return {i for i, (x, y) in enumerate(centres) if (np.hypot(xs - x, ys - y) < 35).any()}
 
 
 @pytest.mark.parametrize("seed", range(4))
