@@ -16,8 +16,17 @@ from .model import Model, load
 from .once import once
 from .running import run
 from .values.arrays import Floats, Image, Map, Maps, Mask, resize, to_grey, to_rgb, to_unit_range
-from .values.attention import Evidence, Network, ScanPath
-from .values.filters import Filter, FilterBank, Filters, Levels, Patches, Pyramids
+from .values.attention import Evidence, Match, Matches, Network, ScanPath
+from .values.filters import (
+    Filter,
+    FilterBank,
+    Filters,
+    LevelChanges,
+    LevelMasks,
+    Levels,
+    Patches,
+    Pyramids,
+)
 from .values.geometry import Boxes, Tracks
 from .values.normality import (
     Feature,
@@ -93,10 +102,14 @@ __all__ = [
     "InputInfo",
     "Kind",
     "Lazy",
+    "LevelChanges",
+    "LevelMasks",
     "Levels",
     "Map",
     "Maps",
     "Mask",
+    "Match",
+    "Matches",
     "Memory",
     "MemoryFileError",
     "Model",

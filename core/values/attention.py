@@ -67,3 +67,18 @@ class Evidence:
     def panels(self) -> Maps:
         """For the report: what each channel added. It is worked out only when it is asked for."""
         return self._explain(self.maps) if self._explain else self.maps
+
+
+@dataclass(frozen=True)
+class Match:
+    """What an associative memory makes of one place. Places are fractions of the frame."""
+
+    x: float
+    y: float
+    radius: float  # of the longest side
+    label: str | None  # None if it is nothing that was taught
+    r2: float
+
+
+class Matches(tuple[Match, ...]):
+    """Best first. It is empty if nothing has been taught."""

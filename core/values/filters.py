@@ -59,4 +59,12 @@ class Pyramids(dict[str, dict[int, Map]]):
 
 
 class Levels(tuple[NDArray[Any], ...]):
-    """The arrays of one pyramid, finest first."""
+    """The grey pictures of one pyramid, finest first."""
+
+
+class LevelChanges(tuple[NDArray[np.int16], ...]):
+    """How each level of a pyramid has changed, in grey levels."""
+
+
+class LevelMasks(tuple[NDArray[np.bool_], ...]):
+    """What moves at each level of a pyramid."""

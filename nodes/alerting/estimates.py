@@ -9,16 +9,21 @@ import numpy as np
 from annotated_types import Ge, Le
 from numpy.typing import NDArray
 
-from tectum import Clock, Image, Levels, Mask, NonNegative, UsageError, kernel, node, to_grey
+from tectum import (
+    Clock,
+    Image,
+    LevelChanges,
+    LevelMasks,
+    Levels,
+    Mask,
+    NonNegative,
+    kernel,
+    node,
+    to_grey,
+)
 from tectum.nodes.delay import Delay
 
 WINDOW = np.ones((3, 3), np.uint8)
-
-
-def require(levels: Levels, dtype: type, source: str) -> None:
-    """Each stage gives Levels of its own kind of number, and takes only those of another."""
-    if levels[0].dtype != dtype:
-        raise UsageError(f"it takes the Levels of {source}, and was given those of another stage.")
 
 
 @node("alerting.pyramid")
@@ -28,6 +33,10 @@ def pyramid(image: Image, *, levels: Annotated[int, Ge(1), Le(8)] = 3) -> Levels
     while len(built) < levels:
         built.append(cv2.pyrDown(built[-1]))
     return Levels(built)
+
+
+class Derived(NamedTuple):
+    levels: LevelChanges
 
 
 @node("alerting.derivative")
@@ -40,17 +49,16 @@ class Derivative:
     def __post_init__(self) -> None:
         self._delay = Delay(self.span)
 
-    def __call__(self, levels: Levels, clock: Clock) -> Levels:
-        require(levels, np.uint8, "alerting.pyramid")
+    def __call__(self, levels: Levels, clock: Clock) -> Derived:
         _, before = self._delay.exchange(clock.time, levels)
         pairs = zip(levels, before, strict=True)
-        return Levels(cv2.subtract(now, then, dtype=cv2.CV_16S) for now, then in pairs)
+        changes: Any = (cv2.subtract(now, then, dtype=cv2.CV_16S) for now, then in pairs)
+        return Derived(LevelChanges(changes))
 
 
 @node("alerting.estimate")
-def estimate(derivative: Levels, *, theta1: NonNegative = 50) -> Levels:
+def estimate(derivative: LevelChanges, *, theta1: NonNegative = 50) -> Levels:
     """The size of the derivative, or 255 where its sign changes within 3x3 pixels (Eq. 1 and 2)."""
-    require(derivative, np.int16, "alerting.derivative")
     return Levels(
         _estimate(d, cv2.erode(d, WINDOW), cv2.dilate(d, WINDOW), theta1) for d in derivative
     )
@@ -68,7 +76,7 @@ def _estimate(change: NDArray[np.int16], least: Any, most: Any, theta1: float) -
 
 class Relaxed(NamedTuple):
     mask: Mask
-    masks: Levels
+    masks: LevelMasks
 
 
 @node("alerting.relax")
@@ -79,7 +87,6 @@ def relax(
     iterations: Annotated[int, Ge(1), Le(20)] = 2,
 ) -> Relaxed:
     """From coarse to fine: diffuse each level, and push it up or down as the level above says."""
-    require(estimates, np.uint8, "alerting.estimate")
     relaxed: list[Any] = []
     for level in reversed(estimates):
         if relaxed:  # a relaxed level runs from 0 to 255, so its middle stands for theta2
@@ -91,7 +98,7 @@ def relax(
             level = cv2.blur(level, (3, 3))
             _push(level, delta)
         relaxed.append(level)
-    masks = Levels(level > 127 for level in reversed(relaxed))
+    masks = LevelMasks(level > 127 for level in reversed(relaxed))
     return Relaxed(masks[0], masks)
 
 

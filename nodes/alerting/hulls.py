@@ -6,15 +6,24 @@ import cv2
 import numpy as np
 from annotated_types import Ge
 
-from tectum import Fraction, Levels, NonNegative, Region, Regions, node, resize
-from tectum.nodes.alerting.estimates import require
+from tectum import (
+    Fraction,
+    LevelChanges,
+    LevelMasks,
+    Levels,
+    NonNegative,
+    Region,
+    Regions,
+    node,
+    resize,
+)
 from tectum.nodes.motion.blobs import contours
 
 
 @node("alerting.hulls")
 def hulls(
-    masks: Levels,
-    derivative: Levels,
+    masks: LevelMasks,
+    derivative: LevelChanges,
     pyramid: Levels,
     *,
     theta3: NonNegative = 25,
@@ -27,9 +36,6 @@ def hulls(
     Each finer level searches only within the hull of the one above. If it finds too few points,
     as on a soft edge, that hull stands.
     """
-    require(masks, np.bool_, "alerting.relax")
-    require(derivative, np.int16, "alerting.derivative")
-    require(pyramid, np.uint8, "alerting.pyramid")
     strong = [
         (cv2.convertScaleAbs(resize(change, mask.shape)) > theta3)
         & (cv2.convertScaleAbs(cv2.Laplacian(resize(grey, mask.shape), cv2.CV_16S)) > theta4)

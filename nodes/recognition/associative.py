@@ -1,6 +1,6 @@
 """The distributed associative memory, and the top-down map that it gives."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import cv2
@@ -12,6 +12,8 @@ from tectum import (
     Fraction,
     Image,
     Map,
+    Match,
+    Matches,
     Memory,
     Positive,
     Regions,
@@ -25,21 +27,6 @@ from tectum.nodes.recognition.spectra import octaves, spectra
 APART = 0.7  # of a better match's radius: nearer is the same object; more hides its neighbours
 PEAK_WINDOW = 0.08  # of the longest side: less spends several peaks on one object
 CUTOFF = 0.1  # singular values under this share of the largest are noise between examples
-
-
-@dataclass(frozen=True)
-class Match:
-    """What the memory makes of one place. Places are fractions of the frame."""
-
-    x: float
-    y: float
-    radius: float  # of the longest side
-    label: str | None  # None if it is nothing that was taught
-    r2: float
-
-
-class Matches(tuple[Match, ...]):
-    """Best first. It is empty if nothing has been taught."""
 
 
 class Association(NamedTuple):

@@ -24,10 +24,11 @@ from scenes import (
     search_array,
     traffic,
 )
-from tectum.nodes.alerting.estimates import Levels, estimate, increments, pyramid, relax
+from tectum import LevelChanges, Levels, Match, Matches
+from tectum.nodes.alerting.estimates import estimate, increments, pyramid, relax
 from tectum.nodes.features.milanese import conspicuity, doorg, features, gradient
 from tectum.nodes.fusion import relaxation as fusion
-from tectum.nodes.recognition.associative import Association, Match, Matches, top_down
+from tectum.nodes.recognition.associative import Association, top_down
 from tectum.nodes.recognition.spectra import log_polar, octaves, spectra, views
 
 TAUGHT = ["pen", "bottle", "key", "star"]
@@ -37,7 +38,7 @@ RELEASED_MEMORY = Path(__file__).parent.parent / "released/0.1.0/objects.npz"
 @given(st.integers(0, 10_000))
 def test_the_estimate_follows_equations_1_and_2(seed):
     change = np.random.default_rng(seed).integers(-9, 14, (6, 7)).astype(np.int16)
-    (found,) = estimate(Levels([change]))
+    (found,) = estimate(LevelChanges([change]))
     for y, x in np.ndindex(change.shape):
         window = change[max(y - 1, 0) : y + 2, max(x - 1, 0) : x + 2].ravel()
         psi = any(a * b < -50 for a, b in product(window, window))
