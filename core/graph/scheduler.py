@@ -1,6 +1,7 @@
 """Runs a plan, frame by frame."""
 
 import copy
+import operator
 from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import partial
 from operator import itemgetter
@@ -211,10 +212,7 @@ class Scheduler:
 def _first_fault(faults: list[Callable[[Any], str | None]], result: Any) -> str | None:
     if not isinstance(result, tuple) or len(result) != len(faults):
         return "it has other outputs"
-    for fault, value in zip(faults, result, strict=False):
-        if found := fault(value):
-            return found
-    return None
+    return "one is at fault" if any(map(operator.call, faults, result)) else None
 
 
 def check_result(method: Method, result: Any) -> None:

@@ -1,5 +1,6 @@
 """Finds each input's truth under the path that `--truth` gives."""
 
+import unicodedata
 import warnings
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -110,7 +111,7 @@ class TruthSource:
 
 def _key(name: str) -> str:
     """A name without folder, media suffix or case; a spreadsheet also drops leading zeros."""
-    file = PureWindowsPath(name)
+    file = PureWindowsPath(unicodedata.normalize("NFC", name))
     stem = file.stem if file.suffix.lower() in PICTURES | VIDEOS | {".txt"} else file.name
     return (stem.lstrip("0") or "0" if stem.isdecimal() else stem).casefold()
 

@@ -16,6 +16,7 @@ from tectum.values.quantities import NonNegative, Positive
 
 Size: TypeAlias = tuple[int, int]  # width, height
 Floats: TypeAlias = NDArray[np.float32]  # of any shape; not a type of wire
+FEW = 24  # numbers, which Python adds sooner than NumPy starts
 Array = TypeVar("Array", bound=NDArray[Any])
 
 
@@ -35,14 +36,14 @@ class ImageOptions:
         return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
 
 
-def _array_fault(dtype: type, colour: bool, value: Any) -> str | None:
+def _array_fault(dtype: np.dtype[Any], colour: bool, value: Any) -> str | None:
     if not isinstance(value, np.ndarray):
         return f"it is {type(value).__name__}, not an array"
-    if value.dtype != dtype:
-        return f"it is {value.dtype}, not {np.dtype(dtype)}: use .astype(np.{dtype.__name__})"
+    if value.dtype is not dtype and value.dtype != dtype:
+        return f"it is {value.dtype}, not {dtype}: use .astype(np.{dtype})"
     if not value.size or not (value.ndim == 2 or (colour and value.shape[2:] == (3,))):
         return f"its shape is {value.shape}, not (h, w){' or (h, w, 3)' if colour else ''}"
-    if dtype is np.float32 and not math.isfinite(cv2.sumElems(value)[0]):
+    if dtype.kind == "f" and not math.isfinite(cv2.sumElems(value)[0]):
         return "it holds NaN or infinity"
     return None
 
@@ -68,14 +69,15 @@ def finite_fault(value: Any, *names: str) -> str | None:
     """Says which of a value's small arrays of these names holds NaN or infinity."""
     for name in names:
         array = getattr(value, name)
-        if not (math.isfinite(np.vdot(array, array)) or np.isfinite(array).all()):
+        total = sum(array.ravel().tolist()) if array.size < FEW else np.vdot(array, array)
+        if not (math.isfinite(total) or np.isfinite(array).all()):
             return f"its {name} hold NaN or infinity"
     return None
 
 
-_MAP = Kind("Map", partial(_array_fault, np.float32, False))
+_MAP = Kind("Map", partial(_array_fault, np.dtype(np.float32), False))
 _MAPS = Kind("Maps", _maps_fault, item=_MAP, align=_on_one_grid)
-_IMAGE = Kind("Image", partial(_array_fault, np.uint8, True), options=ImageOptions)
+_IMAGE = Kind("Image", partial(_array_fault, np.dtype(np.uint8), True), options=ImageOptions)
 
 #: (h, w, 3) RGB or (h, w) grey.
 Image: TypeAlias = Annotated[NDArray[np.uint8], _IMAGE]
@@ -84,7 +86,9 @@ Map: TypeAlias = Annotated[NDArray[np.float32], _MAP]
 #: Maps of one shape, by name.
 Maps: TypeAlias = Annotated[Mapping[str, Map], _MAPS]
 #: (h, w) booleans.
-Mask: TypeAlias = Annotated[NDArray[np.bool_], Kind("Mask", partial(_array_fault, np.bool_, False))]
+Mask: TypeAlias = Annotated[
+    NDArray[np.bool_], Kind("Mask", partial(_array_fault, np.dtype(np.bool_), False))
+]
 
 
 def resize(array: Array, shape: tuple[int, ...]) -> Array:
