@@ -40,7 +40,7 @@ def shell(script, programs, **more):
 def follow(page, programs, **environment):
     """A block whose sentence ends with a file's name is saved as that file; the others are run."""
     blocks = re.findall(
-        r"(?:`([\w.]+)`:\n\n)?```(sh|python|yaml)\n(.*?)```", page.read_text(), re.S
+        r"(?:`([\w.-]+)`:\n\n)?```(sh|python|yaml)\n(.*?)```", page.read_text(), re.S
     )
     for name, language, text in blocks:
         Path(name or "example.py").write_text(text)

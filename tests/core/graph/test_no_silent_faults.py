@@ -14,24 +14,24 @@ from scenes import save_picture, spot
 from tectum import Clock, Image, Map, node
 
 
-@node("late.number")
+@node("spoiled.number")
 def number(clock: Clock) -> float:
     return np.nan if clock.frame >= 10 else 0.0
 
 
-@node("late.map")
+@node("spoiled.map")
 def spoiled_map(image: Image, clock: Clock, *, fault: str = "nan") -> Map:
     values = np.zeros(image.shape[:2], np.float32)
     faults = {"nan": values + np.nan, "inf": values - np.inf, "double": values.astype(float)}
     return faults.get(fault) if clock.frame >= 10 else values
 
 
-@node("late.boxes")
+@node("spoiled.boxes")
 def spoiled_boxes(clock: Clock) -> tectum.Boxes:
     return tectum.Boxes(np.array([[0, 0, 1, number(clock)]]), np.ones(1))
 
 
-@node("late.events")
+@node("spoiled.events")
 def spoiled_events(clock: Clock) -> tectum.Events:
     return [tectum.Event(0, 1, number(clock), (0, 0, 1, 1), ())]
 
@@ -39,10 +39,13 @@ def spoiled_events(clock: Clock) -> tectum.Events:
 @pytest.mark.parametrize(
     "culprit",
     [
-        ("late.number",),
-        ("late.boxes",),
-        ("late.events",),
-        *(("late.map", {"image": "image"}, {"fault": f}) for f in ("nan", "inf", "double", "none")),
+        ("spoiled.number",),
+        ("spoiled.boxes",),
+        ("spoiled.events",),
+        *(
+            ("spoiled.map", {"image": "image"}, {"fault": f})
+            for f in ("nan", "inf", "double", "none")
+        ),
     ],
     ids=str,
 )
@@ -54,7 +57,7 @@ def test_a_value_that_goes_wrong_late_fails_the_input_and_names_its_node(clip, c
 
 def test_the_maker_of_nan_is_blamed_and_wins_no_comparison(clip, write):
     graph = toys.graph(
-        {"score": "score"}, made=("late.number",), score=("toy.scale", {"value": "made"})
+        {"score": "score"}, made=("spoiled.number",), score=("toy.scale", {"value": "made"})
     )
     truth = write("labels.csv", "clip,first_frame,last_frame\nclip,10,119\n")
     found = tectum.compare(graph, clip, truth=truth)

@@ -110,6 +110,6 @@ def test_a_random_graph_that_passes_check_runs(node_type, write):
         try:
             steps = list(tectum.load(graph).stream(frames, fps=10))
         except tectum.InputError:
-            assert "ica.learn" in str(graph)  # it needs more pictures than these
+            assert "ica.patches" in str(graph)  # it needs more pictures than these
         else:
             assert len(steps) == len(frames)
