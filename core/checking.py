@@ -1,17 +1,21 @@
 """Checks a graph, and tries it on a few made-up frames."""
 
+import copy
 import warnings
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
+
+import numpy as np
 
 from tectum.errors import GraphError, InputError, TectumError, UsageError, own_traceback
 from tectum.graph.flat import FlatGraph
 from tectum.graph.nodes import Rhythm
 from tectum.graph.plan import Plan
 from tectum.graph.resolve import GraphLike
+from tectum.graph.stopwatch import Stopwatch
 from tectum.media.pictures import Pictures
 from tectum.runner.feeding import is_video_graph
 from tectum.runner.job import describe
@@ -20,6 +24,7 @@ from tectum.runner.outputs import Outputs
 from tectum.runner.playback import Playback
 from tectum.runner.session import Session
 from tectum.runner.source import Source
+from tectum.testing.contract import same_values
 from tectum.testing.samples import PLAIN, RATE, footage
 from tectum.values.kinds import IMAGE
 
@@ -57,13 +62,30 @@ def _warn_of_unwritable(graph: FlatGraph) -> None:
             warnings.warn(f"`tectum run` will refuse it: {error}", stacklevel=1)
 
 
+class _Guard(Stopwatch):
+    """A node that changes an array which it is given spoils that wire for every other taker."""
+
+    def time(self, path: str, function: Callable[..., Any], *values: Any) -> Any:
+        shared = [value for value in values if _is_arrays(value)]
+        before = copy.deepcopy(shared)
+        result = function(*values)
+        if not same_values(shared, before):
+            raise TectumError("it changes its input: work on a copy.")
+        return result
+
+
+def _is_arrays(value: Any) -> bool:
+    items = value.values() if isinstance(value, dict) else [value]
+    return all(isinstance(item, np.ndarray) for item in items)
+
+
 def _try(graph: FlatGraph) -> None:
     frames = footage("usual")
     others = {n.path: kind for n, kind in graph.inputs() if kind != IMAGE and not kind.supplied}
     if not set(others.values()) <= PLAIN.keys():
         return
     given = {name: PLAIN[kind](frames[0], 0) for name, kind in others.items()}
-    session = Session(graph)
+    session = Session(graph, profile=True, stopwatch=_Guard())
     session.timing = replace(session.timing, start=0, end=None)
     source = Source(Pictures(frames, RATE), given=given, read_ahead=False)
     with Playback(source, [session]) as playback:

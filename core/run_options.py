@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tectum.errors import UsageError
+from tectum.graph.flat import FlatGraph
 from tectum.media.inputs import Input
 from tectum.runner.loading import check_rate
 from tectum.runner.record import Record
+from tectum.values.kinds import IMAGE
 
 LONGEST_INTERVAL = 31 * 86_400.0  # seconds
 
@@ -55,7 +57,12 @@ class RunOptions(NamedTuple):
             )
 
     def warn_of_idle(
-        self, items: Sequence[Input], records: Sequence[Record], *, has_cameras: bool
+        self,
+        graph: FlatGraph,
+        items: Sequence[Input],
+        records: Sequence[Record],
+        *,
+        has_cameras: bool,
     ) -> None:
         pairs = zip(items, records, strict=True)
         footage = [(i, r) for i, r in pairs if r.status != "failed" and not i.is_picture]
@@ -65,6 +72,13 @@ class RunOptions(NamedTuple):
             warn_of_no_effect("--fps", "--interval sets the rate." if self.interval else own_clock)
         if self.interval and all(item.address or item.is_picture for item in items):
             warn_of_no_effect("--interval", "no input is a video file or a sequence of pictures.")
+        images = (node for node, kind in graph.inputs() if kind == IMAGE)
+        settings = {o: w for node in images for o, w in node.places.items() if w.is_setting}
+        if all(item.is_picture for item in items):
+            for option in settings.keys() & {"start", "end", "rate"}:
+                warn_of_no_effect(str(settings[option]), "every input is a single picture.")
+        elif "repeat" in settings and not any(item.is_picture for item in items):
+            warn_of_no_effect(str(settings["repeat"]), "no input is a single picture.")
         if not has_cameras and (self.apart or (self.camera and not self.has_memory)):
             option = "--apart" if self.apart else "--camera"
             warn_of_no_effect(option, "this graph takes each input alone.")

@@ -127,7 +127,7 @@ def run(
             write_manifest(folder, {"graph": flat.to_data()}, records)
     except OSError as error:
         raise WriteError(f"the results cannot be written: {error}.") from error
-    options.warn_of_idle(items, records, has_cameras=is_catalogued)
+    options.warn_of_idle(flat, items, records, has_cameras=is_catalogued)
     if digest and not has_digest:
         warn_of_no_effect("--digest", "there are no clips to join.")
     if worker.fault:  # the inputs' own results stand, and are in the report

@@ -43,7 +43,7 @@ class _Bar(Watcher):
         if record.status != "ok":
             self.fail(record)
         for caveat in record.caveats:
-            print(f"warning: {Path(record.path).name}: {caveat}", file=sys.stderr)
+            print(f"warning: {record.title}: {caveat}", file=sys.stderr)
 
     def fail(self, record: Record) -> None:
         print(f"{record.traceback}{record.status}: {record.message}", file=sys.stderr)
@@ -63,7 +63,11 @@ def watching() -> Iterator[Watcher]:
         redirect_stdout=False,
         refresh_per_second=4,
     ) as progress:
-        yield _Bar(progress)
+        try:
+            yield _Bar(progress)
+        except KeyboardInterrupt:
+            print("Interrupted. The same command goes on from what was finished.", file=sys.stderr)
+            raise
 
 
 def print_table(rows: Sequence[Sequence[Any]]) -> None:
@@ -94,7 +98,7 @@ def print_profile(records: Sequence[Record]) -> None:
 def print_cameras(records: Sequence[Record]) -> None:
     """Which of the inputs were taken to be one camera."""
     cameras: dict[str, list[Record]] = {}
-    for record in (record for record in records if record.camera and record.status != "failed"):
+    for record in (r for r in records if r.camera and r.status != "failed" and not r.copy_of):
         cameras.setdefault(record.camera, []).append(record)
     if not cameras:
         return
@@ -120,7 +124,7 @@ def _shared_folder(paths: Sequence[str]) -> str:
 def print_outcome(records: Sequence[Record], report: Path) -> None:
     counts = Counter(record.status for record in records)
     parts = [f"{count} {status}" for status, count in counts.most_common()]
-    if resumed := sum(record.resumed and not record.copy_of for record in records):
+    if resumed := sum(r.resumed and r.status != "failed" and not r.copy_of for r in records):
         parts.append(f"{resumed} kept from an earlier run")
     if copies := sum(bool(record.copy_of) for record in records):
         parts.append(f"{copies} the same as another")

@@ -1,9 +1,11 @@
 """Works out which files are one camera, from their place, name, size and view."""
 
+import warnings
 from bisect import bisect, insort
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 
 from tectum.history.catalogue import CameraRow, Catalogue, ChosenBy
@@ -53,6 +55,9 @@ class _Camera:
             return max(map(view.correlation, self.views))
         return None
 
+    def has_time_for(self, other: "_Camera") -> bool:
+        return all(self._timing(entry)[0] <= MOST_OVERLAP for entry in other.members)
+
     def _timing(self, entry: Entry) -> tuple[float, bool]:
         """The largest share by which it overlaps a file, and whether it begins as one ends."""
         if not entry.dated:
@@ -60,7 +65,7 @@ class _Camera:
         start, end = _span(entry)
         place = bisect(self.spans, (start, end))
         beside = self.spans[max(0, place - 1) : place + 1]
-        shares = ((min(end, b) - max(start, a)) / (min(end - start, b - a) or 1) for a, b in beside)
+        shares = (_overlap((start, end), span) for span in beside)
         return max(shares, default=0), any(abs(start - b) <= JOIN_SLACK for _, b in beside)
 
     def _is_related(self, entry: Entry) -> bool:
@@ -94,6 +99,21 @@ class Cameras:
                 camera = shared or self._best(entry) or self._new("view")
                 self._join(entry, camera)
                 shared = camera if together else None
+
+    def reunite(self, moved: Sequence[Entry]) -> None:
+        """A file that has moved among another camera's may show that the two are one."""
+        for entry in moved:
+            own = self._cameras[entry.camera or 0]
+            if own.chosen_by != "view" or not (data := self._catalogue.view(entry)):
+                continue
+            view = View.from_bytes(data)
+            for other in self._cameras.values():
+                is_open = other is not own and other.members and other.chosen_by != "apart"
+                if is_open and (other.fit(entry, view) or 0) > 1 and other.has_time_for(own):
+                    for member in own.members:
+                        self._join(member, other)
+                    own.members = []
+                    break
 
     def name(self, entries: Sequence[Entry], name: str) -> None:
         """These are the camera of this name."""
@@ -160,6 +180,24 @@ class Cameras:
             typical = view.adds_to(camera.views)
             camera.views += [view] * typical
             self._catalogue.set_typical(entry, typical=typical)
+
+
+def warn_of_overlap(files: Sequence[Entry], given: Collection[Entry]) -> None:
+    """`files` are one camera's, in order. Only the user makes one camera of two such."""
+    for first, second in pairwise(entry for entry in files if entry.dated):
+        if second in given and _overlap(_span(first), _span(second)) > MOST_OVERLAP:
+            warnings.warn(
+                f"{first.record.path} and {second.record.path} were recorded at the same time, so "
+                "their visits count twice: give a camera only one of its streams",
+                stacklevel=1,
+            )
+            return
+
+
+def _overlap(one: tuple[float, float], other: tuple[float, float]) -> float:
+    """As a share of the shorter."""
+    shared = min(one[1], other[1]) - max(one[0], other[0])
+    return shared / (min(one[1] - one[0], other[1] - other[0]) or 1)
 
 
 def _span(entry: Entry) -> tuple[float, float]:

@@ -47,7 +47,7 @@ def divide(graph: FlatGraph) -> Division | None:
     needed = _sources(graph, (*keep.values(), *outputs.values(), *report.values()))
     nodes = {path: node for path, node in graph.nodes.items() if path in needed}
     return Division(
-        FlatGraph("", "", nodes, outputs, report, keep), replace(judged, keep=graph.keep)
+        FlatGraph(graph.name, "", nodes, outputs, report, keep), replace(judged, keep=graph.keep)
     )
 
 

@@ -32,7 +32,8 @@ class Entry:
     place: str = ""
     label: str = ""
     dated: bool = False
-    #: How it was read.
+    #: By which graph it was read, and how.
+    graph: str = ""
     fps: float | None = None
     interval: float | None = None
     observed: Made = field(default_factory=Made)

@@ -16,6 +16,7 @@ from tectum.history.entry import Entry
 from tectum.history.locating import files_of, locate
 from tectum.media.excerpt import copy_span
 from tectum.media.inputs import Input
+from tectum.media.ledger import EXPORT_PREFIX
 from tectum.store.folder import content_hash, hash_of
 
 PADDING = 2.0  # seconds before and after an event
@@ -89,7 +90,7 @@ def _free_stem(out: Path, found: ListedEvent, rank: int) -> Path:
     record = found.entry.record
     moment = record.moment(found.event["start"])
     camera = re.sub(r"[^\w-]+", "_", record.camera).strip("_")[:LONGEST_NAME]
-    name = f"event-{rank}_{camera}" + (f"_{moment:%Y-%m-%d_%H-%M-%S}" if moment else "")
+    name = f"{EXPORT_PREFIX}{rank}_{camera}" + (f"_{moment:%Y-%m-%d_%H-%M-%S}" if moment else "")
     names = (f"{name}_({number})" if number > 1 else name for number in count(1))
     return out / next(one for one in names if not any(out.glob(f"{one}[.-]*")))
 

@@ -14,7 +14,15 @@ from pathlib import Path
 from tectum.graph.kinds import Kind
 from tectum.history.catalogue import Catalogue
 from tectum.history.entry import Entry, Made
-from tectum.history.identity import Identity, begins_with, identify, resembles
+from tectum.history.identity import (
+    Identity,
+    begins_with,
+    ends_in,
+    identify,
+    may_be_start_of,
+    resembles,
+    some_of,
+)
 from tectum.media.inputs import Input
 from tectum.media.ledger import REPORT_FOLDER
 from tectum.runner.findings import logged_visits, visit_log
@@ -35,33 +43,61 @@ class Filing:
         self.identities: dict[str, Identity] = {}
         #: Its entry, which may still be that of the file as it was before it grew.
         self.entries: dict[str, Entry] = {}
-        #: The name of an earlier input with the same content.
+        #: The name of another input with the same content.
         self.copies: dict[str, str] = {}
+        #: For an input that is only a part of some footage: the entry that has it all.
+        self.parts: dict[str, Entry] = {}
         #: Those that only have more bytes at their end than their entry has.
         self.extended: set[str] = set()
+        #: The entries whose path, or what it says of their camera, has changed.
+        self.moved: set[Entry] = set()
 
-    def match(self, tasks: Sequence[Task]) -> None:
-        """Find the inputs' entries, and bring the paths and names of those up to date."""
-        items = {task.input.name: task.input for task in tasks}
-        self._identify([task.input for task in tasks if task.on_disk])
+    def match(self, tasks: Sequence[Task]) -> list[Task]:
+        """Find the inputs' entries, and bring the paths and names of those up to date.
+
+        Gives the tasks, in which a sequence has lost the pictures that an earlier entry has.
+        """
+        self._at: dict[object, list[Entry]] = defaultdict(list)
+        for entry in (entry for entry in self.catalogue.entries.values() if entry.identity.size):
+            self._at[entry.path].append(entry)
+            self._at[entry.identity.head].append(entry)
+        tasks = [task._replace(input=self._unlisted(task.input)) for task in tasks]
+        items = {t.input.name: t.input for t in tasks if t.input.name not in self.parts}
+        self._identify([t.input for t in tasks if t.on_disk and t.input.name in items])
         known = {entry.identity.content: entry for entry in self.catalogue.entries.values()}
+
+        def has_moved(name: str) -> bool:
+            entry = known.get(self.identities[name].content)
+            return entry is None or entry.path != items[name].path
+
         firsts: dict[str, str] = {}
-        for name, identity in self.identities.items():
-            if firsts.setdefault(identity.content, name) != name:
-                self.copies[name] = firsts[identity.content]
-            elif identity.content in known:
-                self.entries[name] = known.pop(identity.content)
-        self._match_grown([items[n] for n in firsts.values() if n not in self.entries], known)
+        for name in sorted(self.identities, key=has_moved):
+            content = self.identities[name].content
+            if firsts.setdefault(content, name) != name:
+                self.copies[name] = firsts[content]
+            elif content in known:
+                self.entries[name] = known.pop(content)
+        new = [items[name] for name in firsts.values() if name not in self.entries]
+        self._match_grown(new, known)
+        self._match_parts([item for item in new if item.name not in self.entries], items)
         with self.catalogue.transaction():
             self._rename(items)
             for name, entry in self.entries.items():
                 self._update_place(entry, items[name])
+        return tasks
+
+    def predecessors(self, entry: Entry) -> list[Entry]:
+        """Other entries that were at its path, and are still listed."""
+        others = (one for one in self._at.get(entry.path, ()) if one.path == entry.path)
+        return [one for one in others if one is not entry and one.id in self.catalogue.entries]
 
     def entry_for(self, task: Task, record: Record) -> Entry:
         """The input's entry, with this record. It is not saved yet."""
         item = task.input
         identity = self.identities.get(item.name) or Identity(f"read once: {checksum(item.name)}")
-        same = (e for e in self.catalogue.entries.values() if e.identity == identity)
+        same = (
+            e for e in self.catalogue.entries.values() if e.identity.content == identity.content
+        )
         entry = self.entries.get(item.name) or (None if task.content else next(same, None))
         if entry is None:
             entry = Entry(record, identity, item.path)
@@ -122,21 +158,62 @@ class Filing:
             self.catalogue.transaction().commit()
         self.identities = {name: identity for name, identity in found.items() if identity}
 
+    def _unlisted(self, item: Input) -> Input:
+        """A folder of snapshots may lose old pictures. Its new ones then make a new entry."""
+        if not item.pictures or item.is_picture:
+            return item
+        ends = {entry: ends_in(item, entry.identity) for entry in self._at.get(item.path, ())}
+        found = {entry: (last, first) for entry, (first, last) in ends.items() if last is not None}
+        if not found:
+            return item
+        latest = max(found, key=lambda entry: found[entry][0])
+        last, first = found[latest]
+        if first is None and last + 1 == len(item.pictures):
+            self.parts[item.name] = latest
+            return item
+        start = last + 1 if first is None else first
+        return some_of(item, start) if start else item
+
     def _match_grown(self, items: list[Input], unclaimed: dict[str, Entry]) -> None:
-        near: dict[object, list[Entry]] = defaultdict(list)
-        for entry in (entry for entry in unclaimed.values() if entry.identity.size):
-            near[entry.path].append(entry)
-            near[entry.identity.head].append(entry)
         for item in items:
-            for entry in (*near[item.path], *near[self.identities[item.name].head]):
+            own = self.identities[item.name]
+            for entry in (*self._at.get(item.path, ()), *self._at.get(own.head, ())):
                 if entry.identity.content not in unclaimed:
                     continue
-                if begins_with(item, entry.identity):
+                if item.pictures:
+                    is_same = not item.is_picture and own.head == entry.identity.head
+                    is_same &= item.path == entry.path or None not in ends_in(item, entry.identity)
+                elif is_same := begins_with(item.path, entry.identity):
                     self.extended.add(item.name)
-                elif not _is_rewritten(item, entry):
-                    continue
-                self.entries[item.name] = unclaimed.pop(entry.identity.content)
-                break
+                else:
+                    is_same = item.path == entry.path and resembles(item.path, entry.identity)
+                if is_same:
+                    self.entries[item.name] = unclaimed.pop(entry.identity.content)
+                    break
+
+    def _match_parts(self, new: list[Input], items: dict[str, Input]) -> None:
+        """A copy that was broken off, or a file that has lost its end, adds nothing."""
+        by_name: dict[tuple[str, str], list[str]] = defaultdict(list)
+        for name, identity in self.identities.items():
+            by_name[identity.head, items[name].path.name].append(name)
+        for item in (item for item in new if not item.pictures):
+            own = self.identities[item.name]
+            whole = next((e for e in self._at.get(own.head, ()) if _is_cut(item, own, e)), None)
+            longer = (
+                name
+                for name in sorted(by_name[own.head, item.path.name], key=self._longest_first)
+                if may_be_start_of(own, self.identities[name])
+                and begins_with(items[name].path, own)
+            )
+            if other := next(longer, None):
+                self.copies[item.name] = self.copies.get(other, other)
+            elif whole:
+                self.parts[item.name] = whole
+        for name in self.parts:
+            self.identities.pop(name, None)
+
+    def _longest_first(self, name: str) -> int:
+        return -self.identities[name].size
 
     def _rename(self, items: dict[str, Input]) -> None:
         """Output files go by the name of their input. An entry that is in the way gets another."""
@@ -182,7 +259,10 @@ class Filing:
 
     def _update_place(self, entry: Entry, item: Input) -> None:
         before = entry.path, entry.record.path, entry.record.started
+        series = entry.place, entry.label
         _set_place(entry, item)
+        if (entry.place, entry.label) != series:
+            self.moved.add(entry)
         if (entry.path, entry.record.path, entry.record.started) != before:
             self.catalogue.save(entry)
 
@@ -210,6 +290,7 @@ def _identity_of(item: Input) -> Identity | None:
     return None
 
 
-def _is_rewritten(item: Input, entry: Entry) -> bool:
-    """Whether it is the same recording in the same place, whose earlier bytes have changed too."""
-    return item.path == entry.path and (entry.dated or resembles(item, entry.identity))
+def _is_cut(item: Input, own: Identity, entry: Entry) -> bool:
+    if not may_be_start_of(own, entry.identity):
+        return False
+    return item.path == entry.path or begins_with(entry.path, own)

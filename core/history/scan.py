@@ -8,7 +8,7 @@ from functools import partial
 from tectum.errors import InputError
 from tectum.graph.flat import FlatGraph
 from tectum.graph.memory import Memory
-from tectum.history.cameras import Cameras
+from tectum.history.cameras import Cameras, warn_of_overlap
 from tectum.history.catalogue import Catalogue
 from tectum.history.checkpoints import Checkpoints
 from tectum.history.division import Division, Indivisible, divide
@@ -20,7 +20,8 @@ from tectum.history.results import CataloguedResults
 from tectum.history.schedule import Schedule
 from tectum.history.timeline import lay_out
 from tectum.runner.batch import Batch, Watcher, crashed
-from tectum.runner.folder import OutputFolder
+from tectum.runner.findings import is_clip
+from tectum.runner.folder import MANIFEST, OutputFolder
 from tectum.runner.job import Job, failed
 from tectum.runner.keeping import layout_of
 from tectum.runner.provenance import recipe
@@ -63,8 +64,9 @@ class Scan:
         take_over(self.catalogue, self.folder)
         warn_of_doubts(task.input for task in tasks)
         filing = self._filing = Filing(self.catalogue, self.folder)
-        filing.match(tasks)
-        distinct = [self._known(task) for task in tasks if task.input.name not in filing.copies]
+        tasks = filing.match(tasks)
+        repeats = filing.copies.keys() | filing.parts.keys()
+        distinct = [self._known(task) for task in tasks if task.input.name not in repeats]
         footage = [task for task in distinct if task.content and not task.input.is_picture]
         division = self._division(len(footage))
         if division:
@@ -78,7 +80,8 @@ class Scan:
     def _known(self, task: Task) -> Task:
         identity = self._filing.identities.get(task.input.name)
         entry = self._filing.entries.get(task.input.name)
-        view = self.catalogue.view(entry) if entry and entry.identity == identity else b""
+        is_unchanged = entry and identity and entry.identity.content == identity.content
+        view = self.catalogue.view(entry) if entry and is_unchanged else b""
         return task._replace(content=identity.content if identity else "", view=view)
 
     def _division(self, count: int) -> Division | None:
@@ -160,6 +163,7 @@ class Scan:
             else:
                 cameras.sort(entries, together=self.job.scene is not None)
             cameras.sort(strays)
+            cameras.reunite([entry for entry in entries if entry in self._filing.moved])
             members = cameras.settle()
         touched |= {entry.camera for entry in (*entries, *strays)}
         return [files for number, files in members.items() if number in touched]
@@ -211,6 +215,7 @@ class Scan:
         self, files: list[Entry], division: Division, given: dict[Entry, Task]
     ) -> Schedule:
         days = lay_out(files, self.catalogue.view)
+        warn_of_overlap(files, given)
         checkpoints = Checkpoints(self.folder.own / "checkpoints" / str(files[0].camera))
         judging = checksum(recipe(division.judging))
         is_named = division.judging.takes(ORIGIN)
@@ -241,7 +246,7 @@ class Scan:
         for record in records[:1]:
             record.profile |= {n: s + record.profile.get(n, 0) for n, s in judged.profile.items()}
             record.startup = dict(judged.startup) | record.startup
-        self.folder.retract_summaries()
+        self.folder.retract_summaries([MANIFEST])
         entries = {entry.identity.content: entry for entry in schedule.recipes}
         kinds = graph.output_kinds()
         unused: set[str] = set()
@@ -254,7 +259,9 @@ class Scan:
                 entry.record.visits = record.visits if VISITS in kinds else entry.record.visits
                 entry.record.page["judged"] = record.page["series"]
                 self.catalogue.save(entry)
-                unused |= self._filing.save_findings(entry, record, visits, kinds)
+                gone = self._filing.save_findings(entry, record, visits, kinds)
+                # A clip of footage that is away cannot be cut again, and may be all that is left.
+                unused |= {name for name in gone if entry in given or not is_clip(name)}
                 if EVENTS in kinds:
                     unused |= remove_released(
                         self.catalogue, entry, is_learned=entry in schedule.known
@@ -279,6 +286,8 @@ class Scan:
     def _record_of(self, task: Task) -> Record:
         name = task.input.name
         original = self._filing.copies.get(name, name)
+        if whole := self._filing.parts.get(original):
+            return self._filing.copy_outputs(whole, task.input)
         record = self._records[original]
         if record.status == "failed":
             return replace(record, path=str(task.input), name=name)

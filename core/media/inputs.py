@@ -18,7 +18,7 @@ from tectum.media.formats import CAMERA_RAW, UNREAD_PICTURES, unread_message
 from tectum.media.formats import PICTURES as PICTURES
 from tectum.media.formats import VIDEOS as VIDEOS
 from tectum.media.ledger import OWN_FOLDER as OWN_FOLDER
-from tectum.media.start_times import Named, parse_paths
+from tectum.media.start_times import Named, parse_paths, times_of
 from tectum.media.walking import Found, Walk
 
 
@@ -79,7 +79,9 @@ class Input:
         if self.pictures:
             from tectum.media.pictures import Pictures
 
-            return Pictures(list(self.pictures), rate or DEFAULT_RATE, still=self.is_picture)
+            times = None if rate else times_of(self.pictures)
+            rate = rate or DEFAULT_RATE
+            return Pictures(list(self.pictures), rate, still=self.is_picture, times=times)
         if not self.path.exists():
             raise InputError("there is no such file or folder")
         if self.path.is_dir() and not os.access(self.path, os.R_OK | os.X_OK):

@@ -1,4 +1,4 @@
-"""Reads which files in an output folder Tectum itself wrote."""
+"""Reads which files Tectum itself wrote."""
 
 import json
 from collections.abc import Iterator
@@ -10,6 +10,7 @@ OWN_FOLDER = ".tectum"
 REPORT_FOLDER = "report_files"
 #: In the own folder: one JSON string to a line, each a path relative to the output folder.
 LEDGER = "written"
+EXPORT_PREFIX = "event-"
 
 _UNREADABLE = (OSError, ValueError, LookupError, TypeError)
 
@@ -18,6 +19,16 @@ def written_files(root: Path) -> set[str]:
     """Paths relative to `root`, from the ledger and from the records that 0.1.0 kept instead."""
     own = root / OWN_FOLDER
     return {name for name in (*_in_ledger(own), *_in_records(own)) if isinstance(name, str)}
+
+
+def is_export(path: Path) -> bool:
+    """Whether the record of an exported event beside it lists it."""
+    if path.name.startswith(EXPORT_PREFIX) and path.suffix != ".json":
+        for stem in (path.stem, path.stem.rpartition("-")[0]):
+            with suppress(*_UNREADABLE):
+                videos = json.loads(path.with_name(f"{stem}.json").read_bytes())["videos"]
+                return any(video["file"] == path.name for video in videos)
+    return False
 
 
 def _in_ledger(own: Path) -> Iterator[object]:

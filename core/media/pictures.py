@@ -1,7 +1,8 @@
 """Pictures from files, through Pillow, and from arrays."""
 
 import math
-from collections.abc import Iterable, Iterator
+from bisect import bisect
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
 from os import PathLike
@@ -59,7 +60,17 @@ class Picture:
 class Pictures(Footage):
     """One picture, or several as the frames of a sequence."""
 
-    def __init__(self, items: Iterable[Any], rate: float, *, still: bool = False) -> None:
+    def __init__(
+        self,
+        items: Iterable[Any],
+        rate: float,
+        *,
+        still: bool = False,
+        times: Sequence[float] | None = None,
+    ) -> None:
+        """`times` are those of the items, in place of the rate."""
+        self._times = times
+        rate = 1 / float(np.median(np.diff(times))) if times else rate
         self._items = items
         self._lost: dict[int, str] = {}
         self._pictures = self._readable(items)
@@ -68,7 +79,7 @@ class Pictures(Footage):
             raise InputError(self.problem or "there are no frames")
         super().__init__(self._first[1].size, rate, still, problem=self.problem)
         if isinstance(items, list) and not still:
-            self.expected = len(items) / rate
+            self.expected = self._time(len(items) - 1) + 1 / rate
 
     def frames(self) -> Iterator[Frame]:
         assert self._first is not None
@@ -79,7 +90,7 @@ class Pictures(Footage):
         assert self._first is not None
         if not isinstance(self._items, list):
             return self.frames()
-        passed = min(math.floor(time * self.rate), len(self._items) - 1)
+        passed = bisect(range(len(self._items)), time, key=self._time) - 1
         places = range(passed, self._first[0], -1)
         start = next((place for place in places if self._read(place, self._items[place])), None)
         if start is None:
@@ -92,8 +103,11 @@ class Pictures(Footage):
     def _frames(self, pictures: Iterable[tuple[int, Picture]]) -> Iterator[Frame]:
         for place, picture in pictures:
             self.count += 1
-            self.seconds = 0 if self.still else (place + 1) / self.rate
-            yield Frame(self.count - 1, place / self.rate, picture.render)
+            self.seconds = 0 if self.still else self._time(place) + 1 / self.rate
+            yield Frame(self.count - 1, self._time(place), picture.render)
+
+    def _time(self, place: int) -> float:
+        return self._times[place] if self._times else place / self.rate
 
     def _readable(self, items: Iterable[Any], start: int = 0) -> Iterator[tuple[int, Picture]]:
         for place, item in enumerate(items, start):

@@ -2,16 +2,18 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, time
 from functools import lru_cache
+from itertools import groupby, pairwise
 from pathlib import Path
 
 from tectum.media.dates import Written, find_dates, find_time, valid_date
 
 #: A dated folder dates only the files this few folders below it. Dahua's snapshots need 4.
 DEEPEST_BELOW_DATE = 4
+MOST_A_SECOND = 60  # pictures; if more state one time, it is not their own
 
 _FLAGS = re.VERBOSE | re.IGNORECASE | re.ASCII
 _DAYS = r"(?:mon|tues|wednes|thurs|fri|satur|sun|to|yester)day"
@@ -122,6 +124,31 @@ def parse_paths(paths: Iterable[Path]) -> list[Named]:
         is_part = reading.from_folder_alone and parts[reading.path.parent, reading.name] > 1
         result.append(_named(reading, day_first, layout in timed and not is_part))
     return result
+
+
+def times_of(pictures: Sequence[Path]) -> list[float] | None:
+    """Seconds since the first, if each one's path states its time. Several may share a second."""
+    if len(pictures) < 2 or _are_numbered(pictures) or parse_paths(pictures[-1:])[0].start is None:
+        return None
+    stamps = [named.start.timestamp() for named in parse_paths(pictures) if named.start]
+    if len(stamps) < len(pictures) or stamps != sorted(stamps):
+        return None
+    runs = [(stamp - stamps[0], len(list(run))) for stamp, run in groupby(stamps)]
+    if len(runs) < 2 or max(count for _, count in runs) > MOST_A_SECOND:
+        return None
+    steps = [min(1, later - time) for (time, _), (later, _) in pairwise(runs)] + [1]
+    return [
+        t + n * step / count
+        for (t, count), step in zip(runs, steps, strict=True)
+        for n in range(count)
+    ]
+
+
+def _are_numbered(pictures: Sequence[Path]) -> bool:
+    """In a dated folder, 000001 and 000002 look like times of day."""
+    return (
+        pictures[0].stem.isdecimal() and len(pictures[0].stem) <= 6 and int(pictures[0].stem) <= 1
+    )
 
 
 def _named(reading: _Reading, day_first: bool | None, is_timed: bool) -> Named:

@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tectum.media.formats import NOTES, PICTURES, UNREAD_PICTURES, UNREAD_VIDEOS, VIDEOS
-from tectum.media.ledger import OWN_FOLDER, REPORT_FOLDER, written_files
+from tectum.media.ledger import OWN_FOLDER, REPORT_FOLDER, is_export, written_files
 
 #: Bytes. A smaller file of an unknown kind is taken for an index or a note, and gets no warning.
 LEAST_FOOTAGE = 1_000_000
 #: What Tectum, tools and file servers keep for themselves, such as thumbnails and macOS's "._".
 SYSTEM_PREFIXES = (OWN_FOLDER, "._", "@eaDir", ".@__thumb", ".git", ".Spotlight", ".fseventsd")
+
+EXPORTS = "copies that `tectum export` made"
 
 _UNREAD = UNREAD_PICTURES.keys() | UNREAD_VIDEOS.keys()
 _FOOTAGE = PICTURES | VIDEOS | _UNREAD
@@ -54,7 +56,9 @@ class Walk:
             return
         yield from self._files(folder, files, label)
         for subfolder in subfolders:
-            if subfolder.resolve() not in self._seen:
+            if is_export(subfolder):
+                self._leave_out(EXPORTS, [subfolder])
+            elif subfolder.resolve() not in self._seen:
                 yield from self._folder(subfolder, label or subfolder.name)
 
     def _entries(self, folder: Path) -> tuple[list[Path], list[Path]]:
@@ -75,7 +79,9 @@ class Walk:
 
     def _files(self, folder: Path, files: list[Path], label: str | None) -> Iterator[Found]:
         self._leave_out("large files of an unknown kind", list(filter(_may_be_footage, files)))
-        files = [file for file in files if file.suffix.lower() in _FOOTAGE]
+        exports = set(filter(is_export, files))
+        self._leave_out(EXPORTS, sorted(exports))
+        files = [file for file in files if file.suffix.lower() in _FOOTAGE and file not in exports]
         pictures = [file for file in files if file.suffix.lower() in PICTURES]
         if self._video_graph and pictures:
             files = [file for file in files if file.suffix.lower() not in PICTURES]

@@ -1,6 +1,7 @@
 """The clips of the best events in the catalogue, and the one video that joins them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from tectum.errors import InputError
@@ -9,21 +10,30 @@ from tectum.history.locating import files_of, locate
 from tectum.report.charts import timecode
 from tectum.runner.folder import OutputFolder
 
+CLIPS_AT_ONCE = 2  # each has a decoder of its own, which takes up to 60 MB at 1080p
 
-def add_clip(folder: OutputFolder, catalogue: Catalogue, found: ListedEvent) -> None:
-    """Unless it has been cut before. If the footage is away, the event's thumbnail stands."""
-    if has_clip(folder, found):
+
+def add_clips(folder: OutputFolder, catalogue: Catalogue, events: Iterable[ListedEvent]) -> None:
+    """Unless they have been cut before. If the footage is away, an event's thumbnail stands."""
+    work = {}
+    for found in (found for found in events if not has_clip(folder, found)):
+        parts = []
+        with suppress(InputError):
+            for entry, offset in files_of(catalogue, found):
+                parts.append((locate(catalogue, entry), offset))
+        if parts and not parts[0][0].is_picture:
+            work[found.event["clip"]] = parts, found.entry.fps, found.event
+    if not work:
         return
     from tectum.report.clips import cut_clip
 
-    parts = []
-    with suppress(InputError):
-        for entry, offset in files_of(catalogue, found):
-            parts.append((locate(catalogue, entry), offset))
-    if parts and not parts[0][0].is_picture:
-        folder.claim([found.event["clip"]])
+    def cut(name: str) -> None:
         with suppress(InputError, FileNotFoundError):
-            cut_clip(parts, found.entry.fps, found.event, folder.root / found.event["clip"])
+            cut_clip(*work[name], folder.root / name)
+
+    folder.claim(work)
+    with ThreadPoolExecutor(CLIPS_AT_ONCE) as pool:
+        list(pool.map(cut, work))
 
 
 def has_clip(folder: OutputFolder, found: ListedEvent) -> bool:

@@ -13,7 +13,7 @@ from tectum.graph.flat import FlatGraph
 from tectum.graph.kinds import Kind
 from tectum.history.catalogue import Catalogue
 from tectum.report.charts import Chart, timecode
-from tectum.report.highlights import add_clip, has_clip, join_clips
+from tectum.report.highlights import add_clips, has_clip, join_clips
 from tectum.report.tables import write_tables
 from tectum.report.timelines import timelines
 from tectum.runner.findings import poster_of
@@ -73,9 +73,7 @@ def _write_history(
     counts = catalogue.event_counts()
     tables = write_tables(folder, catalogue, kinds)
     events = list(islice(catalogue.events(), max(clips, MOST_EVENTS)))
-    for found in events[:clips]:
-        if found.event["wants_clip"] or digest:
-            add_clip(folder, catalogue, found)
+    add_clips(folder, catalogue, (f for f in events[:clips] if f.event["wants_clip"] or digest))
     joined = [found for found in events[:clips] if digest and has_clip(folder, found)]
     if joined:
         join_clips(folder, joined)

@@ -4,7 +4,7 @@ import json
 import tempfile
 import time
 import warnings
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any, Protocol
@@ -12,7 +12,7 @@ from typing import Any, Protocol
 from tectum.errors import InputError
 from tectum.graph.nodes import Rhythm
 from tectum.media.inputs import Input
-from tectum.runner.folder import OutputFolder
+from tectum.runner.folder import MANIFEST, OutputFolder
 from tectum.runner.job import Done, Job, failed
 from tectum.runner.provenance import recipe, versions
 from tectum.runner.record import Record
@@ -46,6 +46,9 @@ class Watcher:
 class Results(Protocol):
     """Where finished inputs are noted. `recipe` stands for all that their results depend on."""
 
+    #: The summaries that no longer hold once an input is done; None for all.
+    outdates: Collection[str] | None
+
     def finished(self, task: Task, recipe: str) -> Record | None:
         """The record of an earlier run that did this very work, if its files are still whole."""
 
@@ -57,7 +60,7 @@ class Results(Protocol):
 
 def write_manifest(folder: OutputFolder, head: dict[str, Any], records: list[Record]) -> None:
     manifest = head | {"versions": versions(), "inputs": [record.summary() for record in records]}
-    with folder.summary("run.json") as draft:
+    with folder.summary(MANIFEST) as draft:
         draft.write_text(json.dumps(manifest, indent=1) + "\n")
 
 
@@ -135,7 +138,7 @@ class Batch:
 
     def _commit(self, task: Task, done: Done, key: str) -> None:
         """Outputs go first: an input that the memory lists always has them."""
-        self.folder.retract_summaries()
+        self.folder.retract_summaries(self.results.outdates)
         if done.stage is None:
             self.results.retract(task)
         else:

@@ -46,6 +46,11 @@ def log_visit(visit: Visit, output: str, record: Record, size: Size, root: Path)
     return data
 
 
+def is_clip(name: str) -> bool:
+    """Or the poster of one."""
+    return Path(name).name.startswith("clip-")
+
+
 def poster_of(clip: str) -> str:
     return f"{clip.removesuffix('.mp4')}.jpg"
 

@@ -5,7 +5,7 @@ import os
 import shutil
 import warnings
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from itertools import count
@@ -15,7 +15,8 @@ from tectum.errors import UsageError
 from tectum.media.files import atomic, exclusive
 from tectum.media.ledger import LEDGER, OWN_FOLDER, REPORT_FOLDER, written_files
 
-SUMMARIES = ("run.json", "report.html", "events.csv", "activity.csv", "digest.mp4")
+MANIFEST = "run.json"
+SUMMARIES = (MANIFEST, "report.html", "events.csv", "activity.csv", "digest.mp4")
 
 
 class OutputFolder:
@@ -104,17 +105,19 @@ class OutputFolder:
     def note_summaries(self, names: Iterable[str]) -> None:
         self._note_summaries({name: _crc(self.root / name) for name in names})
 
-    def retract_summaries(self) -> None:
+    def retract_summaries(self, only: Collection[str] | None = None) -> None:
         """An earlier run's summaries must not pass for this one's. An edited one is set aside."""
-        summaries = self._summaries()
-        for name, crc in summaries.items():
+        noted = self._summaries()
+        chosen = [name for name in noted if only is None or name in only]
+        for name in chosen:
             file = self.root / name
-            if crc is not None and file.is_file() and _crc(file) != crc:
+            if noted[name] is not None and file.is_file() and _crc(file) != noted[name]:
                 others = (file.with_stem(f"{file.stem}.edited-{number}") for number in count(1))
                 aside = file.rename(next(other for other in others if not other.exists()))
                 warnings.warn(f"{file} was edited, and is kept as {aside.name}", stacklevel=1)
-        self.remove(summaries)
-        self._marker.unlink(missing_ok=True)
+        self.remove(chosen)
+        if chosen:
+            self._write_summaries({name: crc for name, crc in noted.items() if name not in chosen})
 
     @cached_property
     def _written(self) -> set[str]:
@@ -130,7 +133,9 @@ class OutputFolder:
         return noted if isinstance(noted, dict) else dict.fromkeys(noted)
 
     def _note_summaries(self, crcs: dict[str, int]) -> None:
-        noted = self._summaries() | crcs
+        self._write_summaries(self._summaries() | crcs)
+
+    def _write_summaries(self, noted: Mapping[str, int | None]) -> None:
         with atomic(self._marker) as draft:
             draft.write_text(json.dumps(noted))
 

@@ -215,7 +215,7 @@ def describe(error: BaseException) -> str:
 def failed(record: Record, error: Exception) -> Record:
     record.status, record.events, record.page = "failed", [], {}
     record.visits = 0
-    record.message = f"{Path(record.path).name}: {describe(error)}"
+    record.message = f"{record.title}: {describe(error)}"
     if not (isinstance(error, TectumError) or _is_out_of_memory(error)):
         error.add_note(f"of the input {record.path}")
         record.traceback = own_traceback(error)
@@ -224,7 +224,7 @@ def failed(record: Record, error: Exception) -> Record:
 
 def complete(record: Record, footage: Footage) -> None:
     record.status = "partial" if footage.problem else "ok"
-    record.message = footage.problem and f"{Path(record.path).name}: {footage.problem}"
+    record.message = footage.problem and f"{record.title}: {footage.problem}"
     record.live = footage.live
     record.dropped, record.reconnections = footage.dropped, footage.reconnections
     record.frames, record.seconds = footage.count, round(footage.seconds, 6)

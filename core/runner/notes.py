@@ -1,6 +1,7 @@
 """A note for each finished input, by which a run resumes, if its graph needs no catalogue."""
 
 import json
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -15,6 +16,8 @@ NOTES = "finished"
 
 
 class Notes:
+    outdates: Collection[str] | None = None
+
     def __init__(self, folder: OutputFolder) -> None:
         self._folder = folder
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from pathlib import PurePath
 from typing import Any, Literal
 
 from tectum.media.ledger import REPORT_FOLDER
@@ -56,6 +57,12 @@ class Record:
     def folder(self) -> str:
         """Where the report's pictures of it are, relative to the output folder."""
         return f"{REPORT_FOLDER}/{self.content[:FOLDER_DIGITS] or self.name}"
+
+    @property
+    def title(self) -> str:
+        """What messages call it: its file's name, unless other inputs have that too."""
+        path = PurePath(self.path)
+        return path.name if self.name in (path.stem, path.name) or "://" in self.path else self.path
 
     @property
     def end(self) -> float:

@@ -58,6 +58,7 @@ class Session:
         scene: Scene | None = None,
         *,
         profile: bool = False,
+        stopwatch: Stopwatch | None = None,
         observes: bool = False,
     ) -> None:
         self.graph = graph
@@ -67,7 +68,7 @@ class Session:
         self.plan = Plan(graph)
         self.video_graph = is_video_graph(graph)
         self.timing = timing_of(graph)
-        self.stopwatch = Stopwatch()
+        self.stopwatch = stopwatch or Stopwatch()
         #: The type of each value that is wanted of the present input.
         self.kinds: dict[str, Kind] = {}
         #: Its end-of-input values, once it has been played.

@@ -99,6 +99,9 @@ class View:
             return not known
         return all(self.correlation(view) < FRESH for view in alike)
 
+    def opens_like(self, other: "View") -> bool:
+        return not _changed(self.first, other.first)
+
     def follows(self, earlier: "View") -> bool:
         """Whether what moves at its start is where it was at the other's end."""
         moving = _changed(self.first, self.scene) + _changed(earlier.last, earlier.scene)

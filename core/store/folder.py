@@ -3,7 +3,7 @@
 import hashlib
 import sys
 import uuid
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,12 +18,17 @@ BLOCK_BYTES = 1 << 20
 
 def hash_of(path: Path, size: int = sys.maxsize) -> str:
     """The SHA-256 of a file, or of its first `size` bytes."""
+    return next(running_hashes(path, [size]))
+
+
+def running_hashes(path: Path, sizes: Iterable[int]) -> Iterator[str]:
+    """The SHA-256 of a file's first bytes, for each of these rising numbers of them."""
     digest = hashlib.sha256()
     with path.open("rb") as file:
-        while block := file.read(min(size, BLOCK_BYTES)):
-            digest.update(block)
-            size -= len(block)
-    return digest.hexdigest()
+        for size in sizes:
+            while block := file.read(min(size - file.tell(), BLOCK_BYTES)):
+                digest.update(block)
+            yield digest.hexdigest()
 
 
 def content_hash(item: Input) -> str:

@@ -77,23 +77,23 @@ class _Trial:
     def check(self, frames: Frames) -> None:
         used, memory = copy.deepcopy(frames), Memory()
         first = list(self._results(used, memory))
-        _require(_same(used, frames), "it changes its inputs")
+        _require(same_values(used, frames), "it changes its inputs")
         shared = ", so it is random or its instances share state" if self.type.stateful else ""
         again = list(self._results(frames, Memory()))
-        _require(_same(first, again), f"it gives other results the second time{shared}")
+        _require(same_values(first, again), f"it gives other results the second time{shared}")
         if self.type.stateful:
             pairs = zip(
                 self._results(frames, Memory()), self._results(frames[::-1], Memory()), strict=True
             )
-            _require(_same(first, [own for own, _ in pairs]), "its instances share state")
+            _require(same_values(first, [own for own, _ in pairs]), "its instances share state")
         if self.contract.memory:
             loaded = _saved_and_loaded(memory)
             kept, restored = (
                 list(self._results(frames, m.clone(frozen=False))) for m in (memory, loaded)
             )
-            _require(_same(kept, restored), "its memory does not survive a save")
+            _require(same_values(kept, restored), "its memory does not survive a save")
             list(self._results(frames, frozen := loaded.clone(frozen=True)))
-            _require(_same(loaded, frozen), "it learns while its memory is frozen")
+            _require(same_values(loaded, frozen), "it learns while its memory is frozen")
 
     def check_units(self, frames: Frames) -> None:
         """Taken for pixels, all fixations fall on the corner, and moving them changes nothing."""
@@ -106,7 +106,7 @@ class _Trial:
                 memory = Memory()
                 moved = [[_looking_at(v, points * scale) for v in values] for values in frames]
                 results.append([*self._results(moved, memory), dict(memory)])
-            return not _same(*results)
+            return not same_values(*results)
 
         if not responds(1):
             reads_pixels = False
@@ -134,7 +134,9 @@ class _Trial:
                 result = getattr(call, method.name)(*wrapped)
                 check_result(method, result)
                 if earlier is not None:  # a writer may still be reading it
-                    _require(_same(*earlier), "it changes a value that it gave at an earlier frame")
+                    _require(
+                        same_values(*earlier), "it changes a value that it gave at an earlier frame"
+                    )
                 earlier = result, copy.deepcopy(result)
                 yield earlier[1]
 
@@ -161,13 +163,13 @@ def _require(holds: bool, otherwise: str) -> None:
         raise AssertionError(otherwise)
 
 
-def _same(a: Any, b: Any) -> bool:
+def same_values(a: Any, b: Any) -> bool:
     if isinstance(a, np.ndarray | np.generic | float):
         return bool(np.array_equal(a, b, equal_nan=np.asarray(a).dtype.kind == "f"))
     if isinstance(a, Mapping):
-        return list(a) == list(b) and all(_same(a[key], b[key]) for key in a)
+        return list(a) == list(b) and all(same_values(a[key], b[key]) for key in a)
     if isinstance(a, list | tuple):
-        return len(a) == len(b) and all(map(_same, a, b))
+        return len(a) == len(b) and all(map(same_values, a, b))
     if hasattr(a, "__dict__") and (is_dataclass(a) or not callable(a)):
-        return all(_same(v, getattr(b, key)) for key, v in vars(a).items() if key[0] != "_")
+        return all(same_values(v, getattr(b, key)) for key, v in vars(a).items() if key[0] != "_")
     return bool(a == b)

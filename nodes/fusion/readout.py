@@ -96,6 +96,8 @@ class Readout:
             network = None
         if network is None:
             return Read(naive_sum(maps), Evidence(maps))
+        if self.added != Readout.added and maps.keys() <= set(network.names):
+            raise UsageError("`added` has no effect: the network knows every map that it is given.")
         read = partial(_with_added, network, self.added)
         return Read(read(maps), Evidence(maps, partial(_gains, read)))
 

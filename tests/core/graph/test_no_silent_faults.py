@@ -135,6 +135,29 @@ def test_check_finds_a_weight_that_fits_no_map(cli):
     assert '"colour" fits none' in said and "Traceback" not in said
 
 
+def test_check_finds_a_node_that_changes_its_input():
+    @node("spoiled.in_place")
+    def in_place(values: Map) -> Map:
+        values *= 0
+        return values
+
+    with pytest.raises(tectum.GraphError, match=r'"blur".*changes its input'):
+        tectum.check("itti", {"blur": in_place})
+
+
+def test_settings_that_these_inputs_or_maps_make_idle_are_named(clip):
+    picture = save_picture("a.png", spot())
+    for given, setting in [
+        (picture, "image.start"),
+        (picture, "image.rate"),
+        (clip, "image.repeat"),
+    ]:
+        with pytest.warns(UserWarning, match=f"{setting} has no effect"):
+            tectum.run(toys.graph({"x": "level"}), given, "out", {setting: 2})
+    with pytest.raises(tectum.GraphError, match="`added` has no effect"):
+        tectum.check("saliency", {"fusion.added": 0.5})
+
+
 def test_check_says_which_outputs_a_run_cannot_write():
     with pytest.warns(UserWarning, match="nothing can write a value of the type Sighting"):
         tectum.check(toys.graph({"s": "s"}, s=("toy.observe", {"image": "image"})))
