@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from tectum import Box, CameraState, Change, Changes, Clock, Feature, Features, Visitors, node
+from tectum.nodes.features.carried import Carried
 from tectum.nodes.visits.boxes import area, distance
 
 SHORTEST = 3.0  # seconds; a shorter stay is part of passing by
@@ -19,6 +20,7 @@ COLUMNS = tuple(
 RANGE, WIDEST = 1.0, 0.1  # a stay ends this many own sizes away, or this many longest sides
 SHARP = 0.25  # with less of an outline, a track has been left on a patch of light
 QUEUE = 3.0  # a change this many times as large as a visitor in it is several, who all count
+STILL = 0.4  # own sizes a second, under which a visitor is at rest as a recording ends
 PATIENCE = 2.0  # seconds for which a visitor may be hidden
 
 NO_ROWS = Features.empty("stays", COLUMNS)
@@ -30,6 +32,10 @@ class Stays:
 
     #: By id: where its present stay began, when, and its last sighting.
     _anchors: dict[int, tuple[complex, float, float]] = field(default_factory=dict, init=False)
+    #: The changes of the last frame, and the visitors who were at rest in it.
+    _last: list[Change] = field(default_factory=list, init=False)
+    _carried: Carried = field(default_factory=Carried, init=False)
+    _recording: int = field(default=0, init=False)
 
     def __call__(
         self,
@@ -38,13 +44,25 @@ class Stays:
         changes: Changes | None = None,
         camera: CameraState | None = None,
     ) -> Features:
-        if camera and camera.gap:
+        if camera and (camera.gap):
             self._anchors = {}
-        items = changes.items if changes else ()
-        rows = list(items)
+            self._last = []
+            self._carried = Carried()
+        if clock.recording.number != self._recording:
+            self._recording = clock.recording.number
+            self._carried = Carried(self._last)
+        if camera and camera.lost:
+            self._carried = Carried()
+        self._carried.update(visitors, clock.time)
+        items = [*(changes.items if changes else ()), *self._carried.stays]
+        self._last = list(items)
         for stay in self._resting(visitors, clock) if len(visitors.starts) else ():
             if not any(_is_same(stay.box, change.box) for change in items):
-                rows.append(stay)
+                self._last.append(stay)
+        given = len(items) - len(self._carried.stays)
+        rows = self._last[:given] + [
+            s for s in self._last[given:] if clock.time - s.since >= SHORTEST
+        ]
         return _table(rows, clock) if rows else NO_ROWS
 
     def _resting(self, visitors: Visitors, clock: Clock) -> list[Change]:
@@ -52,8 +70,9 @@ class Stays:
         oldest = clock.time - PATIENCE
         self._anchors = {i: kept for i, kept in self._anchors.items() if kept[2] > oldest}
         found: list[Change] = []
-        columns = objects.ids, objects.centres, objects.size, objects.sharpness, visitors.certain
-        for row, (identity, centre, size, sharpness, certain) in enumerate(
+        looks = objects.size, objects.sharpness, visitors.certain
+        columns = objects.ids, objects.centres, objects.velocities, *looks
+        for row, (identity, centre, velocity, size, sharpness, certain) in enumerate(
             zip(*(column.tolist() for column in columns), strict=True)
         ):
             if not certain or sharpness < SHARP:
@@ -63,7 +82,7 @@ class Stays:
             if abs(place - anchor) > min(RANGE * size, WIDEST):
                 anchor, since = place, clock.time
             self._anchors[identity] = anchor, since, clock.time
-            if clock.time - since >= SHORTEST:
+            if clock.time - since >= SHORTEST or abs(complex(*velocity)) < STILL * size:
                 found.append(Change("stopped", identity, since, objects.boxes[row].tolist()))
         return found
 

@@ -28,6 +28,18 @@ def test_one_walk_across_two_recordings_is_one_visit_and_one_event(speed, cut):
     assert all(a[0] < b[0] for a, b in pairwise(visit.path))
 
 
+@pytest.mark.parametrize("cut", [24, 29])
+def test_someone_who_lies_still_across_a_cut_is_an_event_until_they_leave(cut):
+    found = judge(in_pieces(street([*steady(56), walker(20, y=0.5, halt=25)], 56), cut))
+    (stay,) = (event for event in found.events if "Stayed" in " ".join(event.reasons))
+    assert stay.start < 24 and 45 < stay.end < 53 and stay.thumbnail
+
+
+def test_a_short_halt_at_a_cut_does_not_go_on_as_a_stay():
+    found = judge(in_pieces(street([*steady(56), walker(20, y=0.5, halt=4)], 56), 24))
+    assert not any("Stayed" in " ".join(event.reasons) for event in found.events)
+
+
 def test_two_at_once_each_keep_their_own_id():
     found = judge(in_pieces(street([walker(1, y=0.55), walker(1.3, y=0.8)], 7), 3))
     assert len(found.visits) == 2
