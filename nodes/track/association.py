@@ -9,6 +9,9 @@ from tectum.nodes.track.overlap import Table, fit, intersection
 WITHIN = 0.55  # the share of a box that must lie in another for it to be a part of that
 #: Tracks that fill less of a box than this were pieces of one object, and are no group.
 FILLED = 0.4
+#: Pieces are joined if that fits a track better by this; or, if one of them alone fits it well
+#: enough, far better. Joining more readily takes two who walk together for one.
+BETTER, FAR_BETTER, ENOUGH = 0.05, 0.25, 0.63
 
 
 @kernel
@@ -24,10 +27,10 @@ def join_fragments(
             near = kept[j] and boxes[j, 0] < place[2] and place[0] < boxes[j, 2]
             if near and intersection(place, boxes[j]) > WITHIN * intersection(boxes[j], boxes[j]):
                 inside[count], count, best = j, count + 1, max(best, fit(place, boxes[j]))
-        if count > 1 and best < 0.63:
+        if count > 1:
             parts = boxes[inside[:count]]
             union[:] = parts[:, 0].min(), parts[:, 1].min(), parts[:, 2].max(), parts[:, 3].max()
-            if fit(place, union) > best + 0.05:
+            if fit(place, union) > best + (BETTER if best < ENOUGH else FAR_BETTER):
                 boxes[inside[0]], kept[inside[1:count]], joined[i] = union, False, True
     return boxes[kept], scores[kept], joined
 

@@ -116,9 +116,7 @@ def _update(
     """Correct each track by the box that it has or shares. Gives the boxes that no track claims."""
     partner = np.full(len(tracks), -1)
     partner[rows] = columns
-    # A track that rejoins another as soon as it has begun was a piece of that one.
-    distinct = settled & (tracks[:, AGE] - tracks[:, UNSEEN] > BROKEN / 2)
-    host = merges(expected, distinct, found, partner)
+    host = merges(expected, settled, found, partner)
     _correct(tracks, expected, found, partner, host, dt)
     unclaimed = np.ones(len(found), np.bool_)
     unclaimed[columns] = False
