@@ -13,7 +13,7 @@ from .media.files import write_csv
 from .media.tables import read_mot
 from .media.writers import InputInfo, Writer, write_picture
 from .model import Model, load
-from .once import once
+from .resources import once
 from .running import run
 from .values.arrays import Floats, Image, Map, Maps, Mask, resize, to_grey, to_rgb, to_unit_range
 from .values.attention import Evidence, Match, Matches, Network, ScanPath
