@@ -31,6 +31,8 @@ class Truth:
     abnormal: bool | None = None  # the frame is in a labelled range
     tracks: Tracks | None = None  # their velocities are 0
     others: NDArray[np.float64] | None = None  # the fixations on the other inputs
+    #: Each viewer's fixations on a picture, in order, if the truth tells viewers apart.
+    scanpaths: tuple[NDArray[np.float64], ...] | None = None
     _smoothed: dict[tuple[float, ...], Map] = field(default_factory=dict, init=False, repr=False)
 
     def attention(self, shape: tuple[int, ...], sigma: float = DEGREE) -> Map | None:

@@ -1,0 +1,88 @@
+"""The inputs of a comparison, each with its truth."""
+
+import filecmp
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from typing import Any
+
+import numpy as np
+
+from tectum.comparison.variants import Variant
+from tectum.errors import InputError, UsageError
+from tectum.media.inputs import Input, find_inputs
+from tectum.runner.feeding import is_video_graph
+from tectum.runner.loading import Paths, as_list
+from tectum.runner.source import Task
+from tectum.truth.answers import Answer, Fixations, Label, Missing, Ranges
+from tectum.truth.matching import TruthSource
+from tectum.values.kinds import TRUTH
+from tectum.values.truth import Truth
+
+MOST_NEGATIVES = 100_000  # fixations of other pictures, for shuffled AUC
+
+
+def find_tasks(
+    variants: list[Variant], source: TruthSource | None, inputs: Paths, train: Paths
+) -> tuple[list[Task], list[Task]]:
+    video_graph = any(is_video_graph(variant.graph) for variant in variants)
+    tested, trained = (
+        find_inputs(as_list(given), video_graph=video_graph) for given in (inputs, train)
+    )
+    if source:
+        tested, trained = source.without_truth_files(tested), source.without_truth_files(trained)
+    if not tested:
+        raise UsageError("there are no inputs.")
+    if any(item.address for item in tested + trained):
+        raise UsageError("a comparison takes files and folders: record the stream first.")
+    _refuse_overlap(tested, trained)
+    answers: Sequence[Answer | None] = (
+        source.match(tested, trained) if source else [None] * len(tested + trained)
+    )
+    tests = [Task(item, truth=answer) for item, answer in zip(tested, answers, strict=False)]
+    supervised = any(variant.graph.takes(TRUTH) for variant in variants)
+    scoring = {(task.truth.file, task.truth.entry) for task in tests if task.truth}
+    lessons = []
+    for item, answer in zip(trained, answers[len(tested) :], strict=True):
+        if not supervised or isinstance(answer, Ranges):  # such labels are of the test clips
+            answer = None
+        elif answer is None or isinstance(answer, Missing):
+            answer = Label(item.path, item.label) if item.label else answer
+        elif (answer.file, answer.entry) in scoring:
+            raise UsageError(f"{item} would teach the very truth that scores a namesake of it.")
+        lessons.append(Task(item, truth=answer))
+    return tests, lessons
+
+
+def _refuse_overlap(tested: list[Input], trained: list[Input]) -> None:
+    """A copy under another name is the same input."""
+    by_size = defaultdict(list)
+    for item in trained:
+        by_size[item.bytes].append(item)
+    for item in tested:
+        for other in by_size[item.bytes] if item.bytes else ():
+            files = zip(item.pictures or [item.path], other.pictures or [other.path], strict=False)
+            if all(filecmp.cmp(a, b, shallow=False) for a, b in files):
+                raise UsageError(f"{item} is in both sets: it is also --train {other}.")
+
+
+def all_fixations(tests: list[Task]) -> tuple[Any, Any] | None:
+    """None unless the truth is of where people looked."""
+    points, owners, looked = [np.zeros((0, 2))], [], False
+    for task in tests:
+        is_tabled = isinstance(task.truth, Fixations)
+        if task.truth is None or not (task.input.is_picture or is_tabled):
+            continue
+        with suppress(InputError), closing(task.input.open()) as footage:
+            if isinstance(task.truth, Fixations):
+                truth = Truth(fixations=task.truth.pooled(footage))
+            else:
+                truth = next(task.truth(footage))
+            if truth.mask is not None:
+                continue
+            looked = True
+            if truth.fixations is not None:
+                points.append(truth.fixations)
+                owners += [task.input.name] * len(truth.fixations)
+    stride = 1 + len(owners) // MOST_NEGATIVES
+    return (np.concatenate(points)[::stride], np.array(owners[::stride], str)) if looked else None
