@@ -21,4 +21,4 @@ outputs: {saliency: prior}
 report:
   Scan path: scanpath
   Top regions: regions
-  What each channel added, and the share of attention that it moved: fusion.evidence
+  What each channel added, and its share of all that they added: fusion.evidence

@@ -155,6 +155,7 @@ def compare(
     """Compare variants of a graph, and other graphs, on the same inputs."""
     from tectum.cli.terminal import print_outcome, print_table, watching
     from tectum.comparison import study
+    from tectum.comparison.ranking import LEGEND
 
     with watching() as watcher:
         found = study.compare(
@@ -176,10 +177,11 @@ def compare(
             cluster=cluster,
             watcher=watcher,
         )
-    if found.table:
+    print(found.verdict, *found.remarks, "", sep="\n")
+    if any(record.status != "failed" for record in found.inputs):
         print_table([list(found.table[0]), *(list(row.values()) for row in found.table)])
     if found:
-        print("* best   = tied with the best")
+        print(LEGEND)
     print_outcome(found.inputs, found.report)
     raise Exit(any(record.status == "failed" for record in found.inputs))
 

@@ -1,87 +1,161 @@
-"""How far variants agree on one input, and a picture of where they agree least."""
+"""Follows the variants on one input: how far they agree, and the frame at which they do least."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from statistics import fmean
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from tectum.comparison.agreement import Agreement, Correlation, SharedTracks
+from tectum.comparison.scoring import Treatment
 from tectum.comparison.variants import Variant
-from tectum.media.footage import Frame
-from tectum.values.arrays import Image, ImageOptions, Map, Size, resize, to_unit_range
+from tectum.graph.kinds import Kind, kind_of
+from tectum.graph.registry import registry
+from tectum.media.footage import Footage, Frame
+from tectum.runner.session import Session
+from tectum.values.arrays import Image, ImageOptions, Map, resize, to_unit_range
+from tectum.values.geometry import Tracks
 from tectum.values.kinds import FLOAT, MAP, MASK
 from tectum.values.peaks import Peaks
+from tectum.values.truth import Truth
 
-SIDE = 200
+TRACKS = kind_of(Tracks)
+SIDE = 160  # of the maps that are compared and shown
+PICTURE_SIDE = 640
 EVERY = 10  # frames
+
+
+class Compared(NamedTuple):
+    """The output by which the variants are shown side by side."""
+
+    kind: Kind
+    #: Its joint name, by variant.
+    names: dict[int, str]
 
 
 @dataclass
 class Glimpse:
     """The variants side by side on one input. Keys are variant indices."""
 
-    #: Correlations between the variants; NaN for those that have nothing to show.
-    agreement: NDArray[np.float64]
+    kind: Kind
+    agreement: dict[tuple[int, int], float] = field(default_factory=dict)
+    #: One frame, its truth, and each variant's Map or Tracks there.
     picture: Image | None = None
     time: float = 0
-    maps: dict[int, Map] = field(default_factory=dict)
+    truth: Truth = field(default_factory=Truth)
+    values: dict[int, Any] = field(default_factory=dict)
+    #: Each variant's number over time, and the ranges that are labelled abnormal.
     series: dict[int, list[tuple[float, float]]] = field(default_factory=dict)
+    ranges: list[list[float]] = field(default_factory=list)
 
     @property
     def discord(self) -> float:
-        known = self.agreement[np.isfinite(self.agreement)]
-        return float(1 - known.mean()) if len(known) else 0.0
+        return 1 - fmean(self.agreement.values()) if self.agreement else 0.0
+
+
+def choose_output(
+    variants: Sequence[Variant], sessions: Sequence[Session], truth: Truth
+) -> Compared:
+    """Tracks if those are scored. Otherwise the first kind of which the variants have their own."""
+    own = [variant for variant in variants if not variant.baseline]
+    slots = {
+        name: (lane, session.plan.tap(wire).slot)
+        for lane, session in enumerate(sessions)
+        for name, wire in session.graph.outputs.items()
+    }
+
+    def merit(one: Compared) -> tuple[bool, int, bool]:
+        is_scored = one.kind == TRACKS and truth.tracks is not None and bool(one.names)
+        return is_scored, len(one.names), len({slots[name] for name in one.names.values()}) > 1
+
+    options = [
+        Compared(kind, {v.index: name for v in own if (name := v.output(kind) or _mask(v, kind))})
+        for kind in (FLOAT, MAP, TRACKS)
+    ]
+    return max(options, key=merit)
+
+
+def _mask(variant: Variant, kind: Kind) -> str | None:
+    return variant.output(MASK) if kind == MAP else None
 
 
 class Onlooker:
-    """Follows the variants' numbers if all have one, or else their maps or masks."""
+    def __init__(self, compared: Compared, treatment: Treatment, footage: Footage) -> None:
+        self._names = compared.names
+        self._treatment = treatment
+        self._rate = footage.rate
+        self._size = ImageOptions(size=PICTURE_SIDE).fit(footage.size)
+        self._shape = ImageOptions(size=SIDE).fit(footage.size)[::-1]
+        self._peaks = {v: Peaks(1 / footage.rate) for v in self._names if compared.kind == FLOAT}
+        measure = SharedTracks if compared.kind == TRACKS else Correlation
+        self._agreement: Agreement = measure(list(self._names))
+        self._glimpse = Glimpse(compared.kind)
+        self._frame: Frame | None = None
+        self._most = False, -1.0
+        self._was_abnormal = False
 
-    def __init__(self, variants: Sequence[Variant], size: Size, rate: float) -> None:
-        own = [variant for variant in variants if not variant.baseline]
-        numbers = {v.index: name for v in own if (name := v.output(FLOAT))}
-        arrays = {v.index: name for v in own if (name := v.output(MAP) or v.output(MASK))}
-        self._numbers = numbers if len(numbers) == len(own) else {}
-        self._arrays = {} if self._numbers else arrays
-        self._peaks = {index: Peaks(1 / rate) for index in self._numbers}
-        self._size, self._count = ImageOptions(size=SIDE).fit(size), len(variants)
-        self._products = np.zeros((len(arrays),) * 2)
-        self._most, self._glimpse = -1.0, Glimpse(np.zeros(0))
-
-    def add(self, frame: Frame, values: Mapping[str, Any]) -> None:
-        for index, name in self._numbers.items():
-            if name in values:
-                self._peaks[index].add(frame.time, values[name])
-        if (
-            frame.index % EVERY
-            or not self._arrays
-            or any(n not in values for n in self._arrays.values())
-        ):
+    def add(self, frame: Frame, values: Mapping[str, Any], truth: Truth) -> None:
+        if truth.abnormal and not self._was_abnormal:
+            self._glimpse.ranges.append([frame.time, frame.time])
+        if truth.abnormal:
+            self._glimpse.ranges[-1][1] = frame.time + 1 / self._rate
+        self._was_abnormal = bool(truth.abnormal)
+        if not self._names or any(name not in values for name in self._names.values()):
             return
-        maps = {i: self._small(values[name]) for i, name in self._arrays.items()}
-        stack = np.array([one.ravel() for one in maps.values()])
-        if (spread := float(stack.var(axis=0).mean())) > self._most:
-            picture = frame.render(self._size, False)
-            self._most, self._glimpse = spread, Glimpse(np.zeros(0), picture, frame.time, maps)
-        self._products += _products(stack)
+        own = {v: values[name] for v, name in self._names.items()}
+        for v, peaks in self._peaks.items():
+            peaks.add(frame.time, own[v])
+        if self._glimpse.kind == TRACKS:
+            self._agreement.add(own)
+        # The first frame with truth is looked at too, since it may be the only one.
+        if not self._peaks and (not frame.index % EVERY or _is_drawn(truth) > self._most[0]):
+            self._consider(frame, own, truth)
 
     def end(self) -> Glimpse:
-        glimpse, products = self._glimpse, self._products
-        glimpse.series = {index: peaks.points() for index, peaks in self._peaks.items()}
-        if glimpse.series:
-            length = min(map(len, glimpse.series.values()))
-            products = _products(
-                np.array([[v for _, v in s[:length]] for s in glimpse.series.values()])
-            )
-        indices, sizes = list(self._numbers or self._arrays), np.sqrt(np.diag(products))
-        glimpse.agreement = np.full((self._count,) * 2, np.nan)
-        glimpse.agreement[np.ix_(indices, indices)] = products / np.outer(sizes, sizes).clip(1e-30)
+        glimpse = self._glimpse
+        glimpse.series = {v: peaks.points() for v, peaks in self._peaks.items()}
+        if length := min(map(len, glimpse.series.values()), default=0):
+            self._agreement.add({v: [y for _, y in s[:length]] for v, s in glimpse.series.items()})
+        glimpse.agreement = self._agreement.pairs()
+        if self._frame:
+            glimpse.picture = self._frame.render(self._size, False)
+            glimpse.truth = self._small_truth(glimpse.truth)
         return glimpse
 
+    def _consider(self, frame: Frame, own: dict[int, Any], truth: Truth) -> None:
+        if self._glimpse.kind == TRACKS:
+            counts = [len(tracks) for tracks in own.values()]
+            spread = float(np.var(counts) + fmean(counts) / 100)
+        else:
+            own = {v: self._small(values) for v, values in own.items()}
+            self._agreement.add(own)
+            stack = np.array(list(own.values()))
+            spread = float(stack.var(axis=0).mean() + stack.mean() / 100)
+        if (_is_drawn(truth), spread) > self._most:
+            self._most = _is_drawn(truth), spread
+            self._frame = frame
+            self._glimpse = replace(self._glimpse, time=frame.time, truth=truth, values=own)
+
     def _small(self, values: Any) -> Map:
-        return to_unit_range(resize(values.astype(np.float32), self._size[::-1]))
+        """A Map is treated as it is for its scores."""
+        small: Map = resize(values.astype(np.float32, copy=False), self._shape)
+        if values.dtype == bool:
+            return small
+        if sigma := self._treatment.blur:
+            small = registry.node("maps.blur").target(small, sigma=sigma)
+        if weight := self._treatment.center_bias:
+            small = registry.node("maps.center_prior").target(small, weight=weight)
+        return to_unit_range(small)
+
+    def _small_truth(self, truth: Truth) -> Truth:
+        shape = self._size[::-1]
+        mask = None if truth.mask is None else resize(truth.mask, shape)
+        density = None if truth.density is None else resize(truth.density, self._shape)
+        return Truth(None, truth.fixations, density, mask, tracks=truth.tracks)
 
 
-def _products(rows: NDArray[Any]) -> NDArray[np.float64]:
-    centred = rows - rows.sum(axis=1, keepdims=True) / max(rows.shape[1], 1)
-    return np.asarray(centred @ centred.T, np.float64)
+def _is_drawn(truth: Truth) -> bool:
+    return any(
+        part is not None for part in (truth.fixations, truth.density, truth.mask, truth.tracks)
+    )

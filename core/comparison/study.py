@@ -5,12 +5,13 @@ import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from functools import partial
-from os import PathLike
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
+from tectum.comparison.fitted import keep_as_shipped, overlaps
 from tectum.comparison.scoring import Treatment, plan_marking
-from tectum.comparison.summary import Comparison, Summary
+from tectum.comparison.summary import HEADERS, PAPER_FOLDER, Comparison, Summary
 from tectum.comparison.tasks import all_fixations, find_tasks
 from tectum.comparison.trial import Result, Trial
 from tectum.comparison.variants import Variant, lanes, make_variants
@@ -21,7 +22,7 @@ from tectum.runner.feeding import timing_of
 from tectum.runner.folder import OutputFolder
 from tectum.runner.job import check_feedable
 from tectum.runner.keeping import open_store
-from tectum.runner.loading import Paths, check_graph, check_rate, load_plugins
+from tectum.runner.loading import Paths, as_list, check_graph, check_rate, load_plugins
 from tectum.runner.scene import Scene
 from tectum.runner.workers import spread
 from tectum.truth.matching import TruthSource
@@ -53,6 +54,8 @@ def compare(
     load_plugins(plugins)
     others = [against] if isinstance(against, str) else against
     variants = make_variants(graph, settings or {}, vary or {}, others)
+    for variant in variants[len(variants) - len(others) :]:
+        keep_as_shipped(variant.graph)
     for variant in variants:
         check_feedable(variant.graph)
         check_graph(variant.graph)
@@ -78,19 +81,21 @@ def compare(
             for g in (graph, *others, truth)
             if isinstance(g, str | PathLike) and Path(g).exists()
         ]
-        folder.protect(read, ["variants", "scores", "per_input", "differences", "costs"])
+        folder.protect(read, ["variants", PAPER_FOLDER, *HEADERS])
         joint = [(lane, Scene(lane) if lessons else None) for lane in lanes(variants)]
         store = None if out is None else open_store(folder, [g for g, _ in joint], timed=True)
-        trial = Trial(variants, joint, marking, folder.staging, store, fps, fixations)
+        trial = Trial(variants, joint, marking, folder.staging, store, fps, fixations, treatment)
         stack.enter_context(folder.held())
         watcher.start([task.input for task in lessons])
         for task in lessons:
             watcher.finish(task.input, trial.learn(task, partial(watcher.advance, task.input)))
         trial.freeze()
         watcher.start([task.input for task in tests])
+        hashes: list[str] = []
         places = {task.input.name: place for place, task in enumerate(tests)}
         for task, outcome in spread(trial, tests, watcher.advance, workers, cluster):
             result = outcome or Result(crashed(task))
+            hashes += [result.picture_hash] * bool(result.picture_hash and result.scores)
             summary.add(places[task.input.name], result)
             watcher.finish(task.input, result.record)
         stage = Path(tempfile.mkdtemp(dir=folder.staging))
@@ -103,10 +108,30 @@ def compare(
         elif lessons:
             why = "" if source else " without --truth"
             warnings.warn(f"no variant learned anything from --train{why}", stacklevel=1)
-        found = summary.write(folder, stage, seed, notes)
+        found = summary.conclude(seed)
+        for sentence in overlaps([v for v in variants if v.name not in taught], hashes):
+            warnings.warn(sentence, stacklevel=1)
+            found.remarks.insert(0, sentence)
+            notes.append(sentence)
+        found.report = folder.root / "report.html"
+        if out is None:
+            return found
+        facts = {
+            "Graph": Path(graph).name if isinstance(graph, str | PathLike) else "built in Python",
+            "Settings": ", ".join(f"{key}={value}" for key, value in (settings or {}).items()),
+            "Inputs": _named(inputs),
+            "Truth": str(truth or ""),
+            "Trained on": _named(train),
+        }
+        summary.write(found, folder, stage, {k: v for k, v in facts.items() if v}, notes)
         graphs = {variant.name: variant.graph.to_data() for variant in variants}
         write_manifest(folder, {"variants": graphs, "notes": notes}, found.inputs)
     return found
+
+
+def _named(paths: Paths) -> str:
+    names = [fspath(path) for path in as_list(paths)]
+    return ", ".join(names[:3]) + f" and {len(names) - 3} more" * (len(names) > 3)
 
 
 def _save_variants(trial: Trial, folder: Path) -> list[str]:

@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tectum.comparison.likeness import Glimpse, Onlooker
-from tectum.comparison.scoring import Marking, Scorer, Scores
+from tectum.comparison.fitted import picture_hash
+from tectum.comparison.likeness import Glimpse, Onlooker, choose_output
+from tectum.comparison.scoring import Marking, Scorer, Scores, Treatment
 from tectum.comparison.variants import Variant
 from tectum.errors import InputError, UsageError
 from tectum.graph.flat import FlatGraph
@@ -34,6 +35,8 @@ class Result:
     costs: dict[int, float] = field(default_factory=dict)
     cold: bool = False
     glimpse: Glimpse | None = None
+    #: Of a picture, by which a model that was fitted to it is noticed.
+    picture_hash: str = ""
 
 
 @dataclass
@@ -46,6 +49,7 @@ class Trial:
     fps: float | None
     #: Every input's fixations, and the name of the input that each is from, for shuffled AUC.
     fixations: tuple[NDArray[np.float64], NDArray[Any]] | None = None
+    treatment: Treatment = field(default_factory=Treatment)
 
     @cached_property
     def sessions(self) -> list[Session]:
@@ -102,22 +106,26 @@ class Trial:
             session.stopwatch.reset()
         if self.scorer:
             self.scorer.begin()
-        onlooker = Onlooker(self.variants, footage.size, footage.rate)
+        truth = next(truths)
+        compared = choose_output(self.variants, self.sessions, truth)
+        onlooker = Onlooker(compared, self.treatment, footage)
         others = (
             None
             if self.fixations is None
             else self.fixations[0][self.fixations[1] != task.input.name]
         )
-        place = -1
+        place = 0
         for clock, values, frame in self._moments(playback):
             while place < clock.frame:
                 truth, place = next(truths), place + 1
             if self.scorer:
                 self.scorer.add(clock, values, replace(truth, others=others), footage)
-            onlooker.add(frame, values)
+            onlooker.add(frame, values, truth)
         if task.truth and self.sessions[0].timing.end is None:
             task.truth.check_length(footage)
         result.glimpse = onlooker.end()
+        if footage.still and result.glimpse.picture is not None:
+            result.picture_hash = picture_hash(result.glimpse.picture)
         if self.scorer:
             result.scores = self.scorer.end()
             if not result.scores:

@@ -24,6 +24,7 @@ class Variant:
     graph: FlatGraph
     index: int
     baseline: bool = False
+    timed: bool = True
 
     @property
     def prefix(self) -> str:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,6 +30,8 @@ class Chart:
     x_most: float = 0
     #: Values of x with their labels, in place of round ones.
     ticks: Sequence[tuple[float, str]] = ()
+    #: Stretches of x that are shaded.
+    ranges: Points = ()
 
     def __post_init__(self) -> None:
         every = np.array([point for line in self.lines.values() for point in line] or [(0, 0)])
@@ -58,6 +61,33 @@ class Chart:
 
     def y_ticks(self) -> list[tuple[float, str]]:
         return [(self.y(v), f"{v:g}") for v in _round_values(self.y_least, self.y_most)]
+
+
+@dataclass
+class Intervals:
+    """A row for each of any number of values, with its interval."""
+
+    class Row(NamedTuple):
+        label: str
+        value: float
+        low: float
+        high: float
+        stressed: bool
+
+    rows: Sequence[Row]
+    x_label: str
+
+    def __post_init__(self) -> None:
+        every = [x for row in self.rows for x in (row.value, row.low, row.high) if math.isfinite(x)]
+        margin = 0.05 * (max(every) - min(every) or 1)
+        self.least = min(every) - margin
+        self.most = max(every) + margin
+
+    def percent(self, value: float) -> float:
+        return round(100 * (value - self.least) / (self.most - self.least), 2)
+
+    def x_ticks(self) -> list[float]:
+        return _round_values(self.least, self.most)
 
 
 def _round_values(low: float, high: float) -> list[float]:

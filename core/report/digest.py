@@ -1,7 +1,7 @@
 """Gathers what the report shows of one input while it plays, in bounded memory."""
 
 from collections.abc import Mapping
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from tectum.media.writers import write_picture
 from tectum.report.film import FILM_RATE, FILM_SECONDS, Painter, is_drawable, write_film
 from tectum.runner.findings import describe_event
 from tectum.runner.following import EXTRA, Playing
+from tectum.runner.playback import PAGE_SIZE
 from tectum.runner.session import Moment
 from tectum.values.arrays import Image, ImageOptions, resize, to_rgb, to_unit_range
 from tectum.values.kinds import EVENTS, FLOAT, IMAGE, INT, MAPS
@@ -20,7 +21,7 @@ from tectum.values.painting import heat
 from tectum.values.peaks import Peaks
 from tectum.values.temporal import Curve, Event
 
-TILE_SIZE = 160  # the longest side
+TILE_SIZE = 320  # the longest side
 
 
 class Digest:
@@ -43,6 +44,7 @@ class Digest:
         if self._first is None:
             self._start(moment)
         assert self._first is not None
+        self._last = moment.frame
         time, values = moment.clock.time, moment.values
         for name, peaks in self._peaks.items():
             peaks.add(time, values[name])
@@ -66,21 +68,30 @@ class Digest:
         if not self._playing.shown:
             return
         page |= {"figures": [], "groups": [], "curves": [], "tables": []}
-        picture, painter = self._playing.picture(), Painter(self._session)
+        painter = Painter(self._session)
+        # The values are those of the last frame, and belong on its picture.
+        size = ImageOptions(size=PAGE_SIZE).fit(self._footage.size)
+        picture = cache(partial(self._last.render, size, False))
         if self._footage.still:
-            page["figures"].append(self._figure(picture, "Picture"))
+            page["figures"].append(self._figure(picture(), "Picture"))
         for name, value in values.items():
             caption, kind = name.removeprefix(EXTRA), kinds[name]
-            if kind == MAPS or hasattr(value, "panels"):
-                tiles = self._tiles(value if kind == MAPS else value.panels(), picture)
+            if kind == MAPS:
+                tiles = self._tiles({n: to_unit_range(values) for n, values in value.items()})
+                caption += ", each stretched to its own range"
+                page["groups"].append({"caption": caption, "tiles": tiles})
+            elif hasattr(value, "panels"):
+                tiles = self._tiles(value.panels())
                 page["groups"].append({"caption": caption, "tiles": tiles})
             elif kind == IMAGE:
-                page["figures"].append(self._figure(to_rgb(resize(value, picture.shape)), caption))
+                page["figures"].append(self._figure(to_rgb(resize(value, size[::-1])), caption))
             elif isinstance(value, Curve):
                 points = np.c_[value.times, value.values].round(4).tolist()
                 page["curves"].append({"caption": f"{caption}: {value.label}", "points": points})
             elif is_drawable(value) and (name not in self._filmed[:1] or self._footage.still):
-                page["figures"].append(self._figure(painter.paint(picture, {name: value}), caption))
+                page["figures"].append(
+                    self._figure(painter.paint(picture(), {name: value}), caption)
+                )
             if hasattr(value, "table") and (rows := value.table()):
                 page["tables"].append({"caption": caption, "rows": rows})
 
@@ -109,9 +120,12 @@ class Digest:
     def describe(self, event: Event) -> dict[str, Any]:
         return describe_event(event, self._record, self._footage.size, self._playing.folder)
 
-    def _tiles(self, maps: Mapping[str, Any], picture: Image) -> list[dict[str, str]]:
-        shape = ImageOptions(size=TILE_SIZE).fit((picture.shape[1], picture.shape[0]))[::-1]
-        return [self._figure(heat(to_unit_range(resize(m, shape))), n) for n, m in maps.items()]
+    def _tiles(self, maps: Mapping[str, Any]) -> list[dict[str, str]]:
+        """All on one scale."""
+        shape = ImageOptions(size=TILE_SIZE).fit(self._footage.size)[::-1]
+        stack = np.vstack([resize(np.asarray(m, np.float32), shape) for m in maps.values()])
+        tiles = np.vsplit(heat(to_unit_range(stack)), len(maps))
+        return [self._figure(tile, name) for name, tile in zip(maps, tiles, strict=True)]
 
     def _figure(self, pixels: Image, caption: str) -> dict[str, str]:
         file = self._file(".jpg")

@@ -1,6 +1,7 @@
 """Writes `report.html`: what this run did, and all that the catalogue holds."""
 
 import os
+import re
 from collections.abc import Sequence
 from functools import partial
 from itertools import islice
@@ -8,6 +9,7 @@ from typing import Any
 from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader
+from markupsafe import Markup
 
 from tectum.graph.flat import FlatGraph
 from tectum.graph.kinds import Kind
@@ -28,7 +30,12 @@ PARTS_OF_A_SECTION = ("film", "figures", "groups", "tables", "curves")
 
 def render_page(folder: OutputFolder, template: str, **context: Any) -> None:
     pages = Environment(loader=PackageLoader("tectum.report"), autoescape=True, trim_blocks=True)
-    pages.filters |= {"timecode": timecode, "url": _url, "poster": poster_of}
+    pages.filters |= {
+        "timecode": timecode,
+        "url": _url,
+        "poster": poster_of,
+        "breakable": _breakable,
+    }
     pages.globals["Chart"] = Chart
     with folder.summary("report.html") as draft:
         text = pages.get_template(template).render(context)
@@ -89,6 +96,11 @@ def _write_history(
         "visits": list(catalogue.visits(last=MOST_VISITS)),
         "visit_count": catalogue.count("visits"),
     }
+
+
+def _breakable(text: str) -> Markup:
+    """A long name may break after its marks, and so need not break inside a word."""
+    return Markup("<wbr>").join(re.split(r"(?<=[=/])|(?<=[a-z][._])(?=[a-z])", text))
 
 
 def _url(path: str) -> str:

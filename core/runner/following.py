@@ -14,7 +14,6 @@ from tectum.graph.wiring import dependencies
 from tectum.media.footage import Footage
 from tectum.runner.record import Record
 from tectum.runner.session import Moment, Session
-from tectum.values.arrays import Image
 from tectum.values.kinds import OCCURRENCES
 
 EXTRA = "report: "  # starts the names of the values that only the report wants
@@ -32,8 +31,6 @@ class Playing:
     record: Record
     #: The report shows its pictures, and not just its row.
     shown: bool
-    #: Gives its first frame, at a size fit for a page.
-    picture: Callable[[], Image]
     #: To be told of each event of a live input, as it closes.
     tell: Callable[[dict[str, Any]], None]
 

@@ -126,7 +126,7 @@ class Job:
         paths = {name: folder / name / task.input.name for name in self._to_write(footage)}
         series = [name for name in paths if self._is_series(name, footage.still)]
         moments = playback.play(self._wanted(task, footage), frozen=task.known and not footage.live)
-        playing = Playing(session, footage, folder, record, task.shown, playback.picture, self.tell)
+        playing = Playing(session, footage, folder, record, task.shown, self.tell)
         is_new = not (task.view or footage.live or footage.still)
         finder = ViewFinder() if is_new and (task.content or self.scene) else None
         first = None

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from tectum.values.arrays import Floats, Image, Maps
+from tectum.values.arrays import Floats, Image, Maps, to_unit_range
 from tectum.values.painting import PALETTE, outline
 
 
@@ -66,7 +66,9 @@ class Evidence:
 
     def panels(self) -> Maps:
         """For the report: what each channel added. It is worked out only when it is asked for."""
-        return self._explain(self.maps) if self._explain else self.maps
+        if self._explain:
+            return self._explain(self.maps)
+        return {name: to_unit_range(values) for name, values in self.maps.items()}
 
 
 @dataclass(frozen=True)

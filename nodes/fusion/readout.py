@@ -164,7 +164,7 @@ def _gains(read: Callable[[Maps], Map], maps: Maps) -> Maps:
     """How much more attention each place gets with a channel than without."""
     channels = dict.fromkeys(map(_channel, maps))
     if len(channels) < 2:
-        return maps
+        return Evidence(maps).panels()
 
     def share(without: str) -> Map:
         found = read({name: values for name, values in maps.items() if _channel(name) != without})
@@ -172,7 +172,11 @@ def _gains(read: Callable[[Maps], Map], maps: Maps) -> Maps:
 
     whole = share("")
     gains = {channel: np.maximum(whole - share(channel), 0) for channel in channels}
-    return {f"{channel}: {gain.sum():.0%}": gain for channel, gain in gains.items()}
+    total = sum(float(gain.sum()) for gain in gains.values()) or 1
+    # Rounding the running total makes the shares add up to 100.
+    ends = np.rint(np.cumsum([100 * gain.sum() / total for gain in gains.values()]))
+    shares = np.diff(ends, prepend=0)
+    return {f"{name}: {part:.0f}%": gains[name] for name, part in zip(gains, shares, strict=True)}
 
 
 def predict(network: Network, maps: Maps) -> Map:

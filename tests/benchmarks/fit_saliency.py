@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 
 import tectum
+from tectum.comparison.fitted import picture_hash
 
 ARRAYS = 90
 
@@ -62,6 +63,13 @@ def search_array(random):
     return (picture + noise).clip(0, 255).astype(np.uint8), target
 
 
+def note_pictures(file, pictures):
+    """So that `compare` can warn whoever scores the network on these."""
+    header, arrays = tectum.read_archive(file, "readout", 1)
+    hashes = [picture_hash(cv2.imread(str(path))[..., ::-1].copy()) for path in pictures]
+    tectum.write_archive(file, "readout", 1, header | {"fitted_to": hashes}, arrays)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("osie", type=Path)
@@ -80,6 +88,7 @@ def main():
     if not args.folds:
         options = {"truth": truth, "memory": args.out / "memory.npz", "save": ["fusion.network"]}
         tectum.run("saliency", [*pictures, arrays], args.out / "fit", blank, **options)
+        note_pictures(args.out / "fit/fusion.network.npz", pictures)
         print(f"The network is {args.out / 'fit/fusion.network.npz'}")
         return
     scores = {}

@@ -9,9 +9,9 @@ import pytest
 
 import tectum
 import toys
-from scenes import Pass, save_picture, save_video, spot, traffic
-from tectum import Map, Score, Truth, node
-from tectum.comparison.statistics import standings
+from scenes import Pass, backdrop, save_picture, save_video, spot, traffic
+from tectum import Map, Truth, node
+from tectum.comparison.fitted import picture_hash
 from tectum.media.video import Video
 
 FUSIONS = {"fusion": ["fusion.sum", "fusion.amplified", "fusion.weighted"]}
@@ -131,20 +131,6 @@ def test_videos_are_scored_on_pooled_frames_and_events(write):
     assert means(found, "event_recall") == {"burlone-novelty": 1, "venus": 1}
 
 
-def test_a_small_steady_gain_is_no_tie_and_noise_is():
-    random = np.random.default_rng(0)
-    base = random.normal(size=60)
-    noise = random.normal(0, 1, 60)
-    columns = [base, base - 0.01, base - 0.02 + noise - noise.mean()]
-    ranked = standings({v: [Score.of(x) for x in column] for v, column in enumerate(columns)}, 0)
-    assert [(s.best, s.tied) for s in ranked.values()] == [
-        (True, False),
-        (False, False),
-        (False, True),
-    ]
-    assert ranked[0].high - ranked[0].low == pytest.approx(3.92 * base.std() / 60**0.5, rel=0.1)
-
-
 def test_too_large_a_sweep_is_refused_at_once():
     with pytest.raises(tectum.UsageError, match="the limit is 256"):
         tectum.compare("itti", "x", vary={key: range(100) for key in "abcdef"})
@@ -212,6 +198,31 @@ def test_only_variants_that_learned_are_said_to_have(study):
     assert "frozen" not in Path("idle/report.html").read_text()
 
 
-def test_a_shipped_network_is_not_replaced_unnoticed(study):
+def test_training_leaves_the_shipped_network_of_another_graph(study):
+    trained = tectum.compare("itti", "test", against="saliency", **study)
+    alone = tectum.compare("saliency", ["test", "train"], truth="fix.csv")
+    expected = [
+        r["value"] for r in alone.per_input if r["metric"] == "nss" and r["variant"] == "saliency"
+    ]
+    assert means(trained, "nss")["saliency"] == pytest.approx(np.mean(expected[:8]))
     with pytest.warns(match="fitted to only 4 pictures"):
-        tectum.compare("itti", "test", against="saliency", **study)
+        tectum.compare("saliency", "test", **study)
+
+
+def test_scoring_a_network_on_its_own_pictures_is_noticed_even_in_small_copies(study):
+    shipped = tectum.load("saliency").graph.nodes["fusion"].parameters["file"]
+    header, arrays = tectum.read_archive(shipped, "readout", 1)
+    assert len(header["fitted_to"]) == 350
+    pictures = [backdrop((640, 480), seed) for seed in range(3)]
+    hashes = [picture_hash(picture) for picture in pictures[:2]]
+    tectum.write_archive(Path("own.npz"), "readout", 1, header | {"fitted_to": hashes}, arrays)
+    for number, picture in enumerate(pictures):
+        save_picture(
+            f"seen/{number}.jpg", cv2.resize(picture, (160, 120), interpolation=cv2.INTER_AREA)
+        )
+    with pytest.warns(UserWarning) as warned:
+        found = tectum.compare(
+            "saliency", "seen", "out", {"fusion.file": "own.npz"}, truth="fix.csv"
+        )
+    assert "fitted to 2 of these 3 pictures" in found.remarks[0]
+    assert found.remarks[0] in [str(warning.message) for warning in warned]

@@ -78,6 +78,24 @@ def test_a_comparison_shows_its_maps_and_charts(page, truth):
     found = tectum.compare("itti", "in", "out", against="burlone-saliency", truth=truth)
     page.goto(found.report.absolute().as_uri())
     assert page.locator("img").count() == 9 and broken_pictures(page) == 0
-    assert "Agreement" in page.inner_text("body") and page.locator("svg").count() == (
-        2 if truth else 0
-    )
+    assert "Agreement" in page.inner_text("body") and page.locator("svg").count() == 2 * bool(truth)
+    page.locator("img").first.click()
+    assert page.locator("#enlarged img").bounding_box()["width"] > 600
+
+
+def test_no_page_scrolls_sideways_on_a_phone(page, clip):
+    picture = save_picture("a_folder_with_a_name_that_is_much_too_long_for_a_phone/0.png", spot())
+    Path("fix.csv").write_text("image,x,y\n0,48,72\n")
+    vary = {
+        "fusion": ["fusion.max_normalized", "fusion.sum"],
+        "blur.sigma": [0.1, 0.2, 0.3, 0.4, 0.5],
+    }
+    reports = [
+        tectum.compare("itti", picture, "a", vary=vary, truth="fix.csv").report,
+        tectum.run("saliency", picture, "b").report,
+        tectum.run("novelty", clip, "c").report,
+    ]
+    page.set_viewport_size({"width": 360, "height": 700})
+    for report in reports:
+        page.goto(report.absolute().as_uri())
+        assert page.evaluate("document.documentElement.scrollWidth") == 360
