@@ -15,7 +15,7 @@ from tectum.values.arrays import Image, resize, to_grey
 from tectum.values.kinds import TRUTH
 
 SIDE = 16  # a picture's hash has this many bits, squared
-MOST_BITS_APART = 30  # two hashes of one picture; those of unrelated pictures are over 60 apart
+MOST_BITS_APART = 48  # of 256: small copies differ by up to 40, and other pictures by over 65
 
 
 def picture_hash(image: Image) -> str:
