@@ -22,12 +22,9 @@ NOISE = {
 }
 
 
-def tested(columns):
+def pairs_of(columns):
     pairs = list(combinations(range(len(columns)), 2))
     return paired_tests(dict(enumerate(columns.mean(axis=1))), dict(enumerate(columns)), pairs)
-
-
-tested.__test__ = False
 
 
 @pytest.mark.parametrize("noise", NOISE)
@@ -35,7 +32,7 @@ tested.__test__ = False
 @pytest.mark.parametrize("inputs", [2, 6, 24, 200])
 def test_noise_is_called_a_lead_in_at_most_7_percent_of_trials(inputs, variants, noise):
     samples = NOISE[noise](np.random.default_rng(0), (TRIALS, variants, inputs))
-    false = [not all(gap.is_tie for gap in tested(sample).values()) for sample in samples]
+    false = [not all(gap.is_tie for gap in pairs_of(sample).values()) for sample in samples]
     assert np.mean(false) <= 0.07
 
 
@@ -51,7 +48,7 @@ def test_a_pooled_metric_holds_the_level_too(monkeypatch):
 
 def test_a_lead_of_half_a_deviation_is_found_with_50_inputs():
     differences = np.random.default_rng(0).normal(0.5, 1, (TRIALS, 50))
-    assert np.mean([not tested(np.array([0 * d, d]))[0, 1].is_tie for d in differences]) > 0.9
+    assert np.mean([not pairs_of(np.array([0 * d, d]))[0, 1].is_tie for d in differences]) > 0.9
 
 
 def test_for_a_mean_it_is_the_paired_t_test_with_holms_correction():
