@@ -11,6 +11,7 @@ from tectum.report.charts import Chart, Intervals
 from tectum.values.scores import ROC_GRID
 
 MOST_CURVES = 6
+NEAR = 0.04  # of a chart's width and height
 SIZE = 560, 400
 
 
@@ -54,10 +55,21 @@ def figures_of(ranking: Ranking) -> Iterator[Figure]:
             yield Figure(f"roc-{metric}", "ROC curves", f"The curves under {metric}{which}.", chart)
     timed = [v for v in ranked if v in ranking.costs and v not in ranking.references]
     if len(timed) > 1:
-        dots = {_rank(ranking, v)[:-1]: [(ranking.costs[v], ranked[v].mean)] for v in timed}
+        dots = _grouped({_rank(ranking, v)[:-1]: (ranking.costs[v], ranked[v].mean) for v in timed})
         caption = f"Each variant's {title} against the median time of its nodes. Numbers are ranks."
         chart = Chart(dots, "ms a frame", title, *SIZE, dots=True)
         yield Figure("time", "Score against time", caption, chart)
+
+
+def _grouped(dots: dict[str, tuple[float, float]]) -> dict[str, list[tuple[float, float]]]:
+    """Dots that nearly coincide share a label."""
+    points = np.array(list(dots.values()))
+    reach = NEAR * np.array([points[:, 0].max(), np.ptp(points[:, 1])])
+    groups: dict[int, list[str]] = {}
+    for place, name in enumerate(dots):
+        near = (first for first in groups if (abs(points[first] - points[place]) <= reach).all())
+        groups.setdefault(next(near, place), []).append(name)
+    return {", ".join(names): [dots[name] for name in names] for names in groups.values()}
 
 
 def _rank(ranking: Ranking, variant: int) -> str:

@@ -87,20 +87,19 @@ def _latex_table(table: Table) -> str:
 
     rows = (" & ".join(map(cell, row)) + r" \\" for row in table.rows)
     lines = [
-        r"% \usepackage{booktabs, adjustbox}",
+        r"% \usepackage{booktabs, graphicx}",
         r"\begin{table*}",
         r"\centering",
         rf"\caption{{{_latex(table.caption)}}}",
         rf"\label{{tab:{table.name}}}",
-        r"\begin{adjustbox}{max width=\linewidth}",
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{l{'c' * (len(table.header) - 1)}}}",
         r"\toprule",
         " & ".join(map(_latex, table.header)) + r" \\",
         r"\midrule",
         *rows,
         r"\bottomrule",
-        r"\end{tabular}",
-        r"\end{adjustbox}",
+        r"\end{tabular}}",
         r"\end{table*}",
     ]
     return "\n".join(lines) + "\n"
