@@ -9,12 +9,14 @@ from .graph.nodes import Lazy, node
 from .history.export import export
 from .kernels import kernel
 from .media.archive import read_archive, write_archive
+from .media.datasets import Dataset, Sample
 from .media.files import write_csv
-from .media.tables import read_mot
+from .media.tables import read_mot, read_number, read_table
 from .media.writers import InputInfo, Writer, write_picture
 from .model import Model, load
 from .resources import once
 from .running import run
+from .truth.files import read_array, read_mot_truth, read_truth_frames
 from .values.arrays import Floats, Image, Map, Maps, Mask, resize, to_grey, to_rgb, to_unit_range
 from .values.attention import Evidence, Match, Matches, Network, ScanPath
 from .values.filters import (
@@ -83,6 +85,7 @@ __all__ = [
     "Crop",
     "Crops",
     "Curve",
+    "Dataset",
     "Event",
     "Events",
     "Evidence",
@@ -124,6 +127,7 @@ __all__ = [
     "Recording",
     "Region",
     "Regions",
+    "Sample",
     "ScanPath",
     "Score",
     "ScoreTables",
@@ -153,7 +157,12 @@ __all__ = [
     "once",
     "outline",
     "read_archive",
+    "read_array",
     "read_mot",
+    "read_mot_truth",
+    "read_number",
+    "read_table",
+    "read_truth_frames",
     "resize",
     "run",
     "thumbnail",

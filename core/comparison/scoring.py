@@ -21,6 +21,7 @@ from tectum.media.footage import Footage
 from tectum.runner.delivery import deliver
 from tectum.runner.feeding import is_video_graph
 from tectum.values.arrays import Size
+from tectum.values.geometry import Tracks
 from tectum.values.kinds import CLOCK, FLOAT, INT, MAP, OCCURRENCES, ORIGIN, SCORE, TRUTH
 from tectum.values.scores import Score
 from tectum.values.temporal import Clock
@@ -139,6 +140,8 @@ class Scorer:
                     known[feed.name] = supplied[feed.kind]
                 elif feed.name not in known:
                     known[feed.name] = self._value(feed, values, footage.size)
+                    if isinstance(known[feed.name], Tracks):
+                        known[feed.name] = truth.without_distractors(known[feed.name])
                 fed.append((feed.slot, known[feed.name]))
             if all(value is not None for _, value in fed):  # else it comes at the end of the input
                 self._collect(scheduler.step(fed))

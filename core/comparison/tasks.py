@@ -1,16 +1,18 @@
 """The inputs of a comparison, each with its truth."""
 
 import filecmp
+import warnings
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import closing, suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from tectum.comparison.variants import Variant
 from tectum.errors import InputError, UsageError
-from tectum.media.inputs import Input, find_inputs
+from tectum.media.inputs import Input, distinct_names, find_inputs
 from tectum.runner.feeding import is_video_graph
 from tectum.runner.loading import Paths, as_list
 from tectum.runner.source import Task
@@ -31,6 +33,8 @@ def find_tasks(
     )
     if source:
         tested, trained = source.without_truth_files(tested), source.without_truth_files(trained)
+    tested = _scored_split(tested, labelled=source is not None)
+    trained = _training_split(trained)
     if not tested:
         raise UsageError("there are no inputs.")
     if any(item.address for item in tested + trained):
@@ -44,7 +48,8 @@ def find_tasks(
     scoring = {(task.truth.file, task.truth.entry) for task in tests if task.truth}
     lessons = []
     for item, answer in zip(trained, answers[len(tested) :], strict=True):
-        if not supervised or isinstance(answer, Ranges):  # such labels are of the test clips
+        is_unlabelled = item.sample is not None and item.sample.truth is None
+        if not supervised or is_unlabelled or isinstance(answer, Ranges):  # those label test clips
             answer = None
         elif answer is None or isinstance(answer, Missing):
             answer = Label(item.path, item.label) if item.label else answer
@@ -52,6 +57,28 @@ def find_tasks(
             raise UsageError(f"{item} would teach the very truth that scores a namesake of it.")
         lessons.append(Task(item, truth=answer))
     return tests, lessons
+
+
+def _scored_split(items: list[Input], *, labelled: bool) -> list[Input]:
+    """Without a data set's training split, or what it has no truth for, unless that is all."""
+
+    def is_scored(item: Input) -> bool:
+        sample = item.sample
+        return not sample or not (sample.training or (labelled and sample.truth is None))
+
+    kept = list(filter(is_scored, items))
+    if len(kept) in (0, len(items)):
+        return items
+    first = next(item for item in items if not is_scored(item))
+    what = "inputs that their data set keeps for training, or has no truth for"
+    warnings.warn(f"left out {what}: {len(items) - len(kept)}, such as {first}", stacklevel=1)
+    return distinct_names([replace(item, name=item.own_name) for item in kept])
+
+
+def _training_split(items: list[Input]) -> list[Input]:
+    if not any(item.sample and item.sample.training for item in items):
+        return items
+    return [item for item in items if not item.sample or item.sample.training]
 
 
 def _refuse_overlap(tested: list[Input], trained: list[Input]) -> None:

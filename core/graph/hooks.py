@@ -34,6 +34,15 @@ def tectum_writers() -> Iterable[Any]:
 
 
 @_spec
+def tectum_readers() -> Iterable[Callable[[Path], Any]]:
+    """Readers of data sets. Each takes a folder, and gives a `tectum.Dataset` or None.
+
+    The plugins asked are those in use, and those whose entry point is named `datasets`.
+    """
+    return ()
+
+
+@_spec
 def tectum_upgrade_graph(data: dict[str, Any]) -> dict[str, Any] | None:
     """A graph's data rewritten for today's nodes, or None if it needs no change.
 

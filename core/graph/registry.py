@@ -118,6 +118,12 @@ class Registry:
         """The writers of the plugins in use: a type's writer comes with the nodes that give it."""
         return [writer for writer, _ in self._call("tectum_writers")]
 
+    def readers(self) -> list[Callable[[Path], Any]]:
+        """Tectum's own come last, so that a plugin's can take a layout over."""
+        self._load(lambda plugin: plugin.namespace == "datasets")
+        offers = sorted(self._call("tectum_readers"), key=lambda offer: offer[1] == BUILT_IN)
+        return [reader for reader, _ in offers]
+
     def is_built_in(self, graph_file: Path) -> bool:
         return not self._built_in_folders.isdisjoint(graph_file.resolve().parents)
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import Path
 from typing import NamedTuple
 
 from tectum.errors import InputError
@@ -37,6 +38,7 @@ class Footage:
     #: The input's name, and its path as it was given.
     name: str = ""
     path: str = ""
+    file: Path | None = None
     count: int = 0
     seconds: float = 0.0
     dropped: int = 0
@@ -46,7 +48,11 @@ class Footage:
 
     @property
     def origin(self) -> Origin:
-        return Origin(self.name, self.path, self.started)
+        return Origin(self.name, self.path, self.started, self.file)
+
+    def is_lost(self, place: int) -> bool:
+        """Whether this picture of a sequence was passed over, as one that cannot be read."""
+        return False
 
     def frames(self) -> Iterator[Frame]:
         raise NotImplementedError

@@ -12,6 +12,7 @@ from typing import Any
 
 from tectum.errors import InputError
 from tectum.media.addresses import is_address, redacted
+from tectum.media.datasets import Sample
 from tectum.media.files import stamp
 from tectum.media.footage import DEFAULT_RATE, Footage
 from tectum.media.formats import CAMERA_RAW, UNREAD_PICTURES, unread_message
@@ -38,6 +39,8 @@ class Input:
     named: Named = field(default_factory=Named)
     #: For a time-lapse: the seconds from one frame to the next, whatever the file's clock says.
     interval: float | None = None
+    #: What its data set says of it.
+    sample: Sample | None = field(default=None, compare=False)
 
     def __str__(self) -> str:
         return self.shown or str(self.path)
@@ -47,16 +50,27 @@ class Input:
         return self.pictures == (self.path,)
 
     @property
+    def own_name(self) -> str:
+        """Its name if no other input shared it."""
+        if self.sample and self.sample.name:
+            return self.sample.name
+        return self.path.resolve().name if self.pictures and not self.is_picture else self.path.stem
+
+    @property
     def bytes(self) -> int:
         return sum(file.stat().st_size for file in self.pictures or [self.path] if file.is_file())
 
     def stamp(self) -> list[Any]:
-        return [stamp(file) for file in self.pictures or [self.path]]
+        return [stamp(file) for file in self.pictures or [self.path]] + self.sidecar_stamps()
+
+    def sidecar_stamps(self) -> list[Any]:
+        return [stamp(file) for file in self.sample.sidecars] if self.sample else []
 
     def open(self, rate: float | None = None) -> Footage:
-        footage = self._open(rate)
+        footage = self._open(rate or (self.sample.rate if self.sample else None))
         footage.name = self.name
         footage.path = str(self)
+        footage.file = None if self.address else self.path
         return footage
 
     def _open(self, rate: float | None) -> Footage:
@@ -106,6 +120,7 @@ def find_inputs(
             found[Path(fspath(entry))] = _stream(fspath(entry))
             continue
         path = Path(entry)
+        walk.datasets.look_above(path)
         inside = walk.through(path) if path.is_dir() else []
         for item in (_input(each, video_graph) for each in inside or [Found(path)]):
             # Absolute paths hold on any worker, whatever its working folder.
@@ -113,6 +128,8 @@ def find_inputs(
             whole = replace(
                 item, path=item.path.absolute(), pictures=pictures, shown=str(item.path)
             )
+            if sample := walk.datasets.sample(item.path):
+                whole = replace(whole, name=sample.name or item.name, sample=sample)
             found.setdefault(item.path.parent.resolve() / item.path.name, whole)
     walk.warn()
     files = {key: item for key, item in found.items() if not item.address}
@@ -147,11 +164,12 @@ def _shortened(name: str) -> str:
 
 
 def distinct_names(inputs: list[Input]) -> list[Input]:
-    """Names that clash take in their folder's name, or else their suffix, or else a number."""
+    """Names that clash take in a folder's name, or else their suffix, or else a number."""
     inputs = [replace(item, name=_shortened(item.name)) for item in inputs]
     ways: list[Callable[[Input], str]] = [
         lambda item: item.name,
         lambda item: f"{item.path.absolute().parent.name}_{item.name}",
+        lambda item: f"{item.path.parent.parent.name}_{item.name}" if item.sample else item.name,
         lambda item: f"{item.name}_{item.path.suffix[1:]}",
     ]
     counts = [Counter(way(item).casefold() for item in inputs) for way in ways]

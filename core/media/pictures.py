@@ -85,6 +85,9 @@ class Pictures(Footage):
         assert self._first is not None
         return self._frames(chain([self._first], self._pictures))
 
+    def is_lost(self, place: int) -> bool:
+        return place in self._lost
+
     def frames_near(self, time: float) -> Iterator[Frame]:
         """Of the files on the way, only the headers are read."""
         assert self._first is not None

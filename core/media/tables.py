@@ -14,7 +14,7 @@ from tectum.errors import UsageError
 HEADER_WITHIN = 20  # lines; titles may stand above it
 
 
-def _lines(path: Path) -> list[str]:
+def read_lines(path: Path) -> list[str]:
     try:
         return path.read_text(encoding="utf-8-sig").splitlines()
     except UnicodeDecodeError:
@@ -25,7 +25,7 @@ def _lines(path: Path) -> list[str]:
 
 def read_table(path: Path, columns: Sequence[str]) -> Iterator[tuple[str, list[str]]] | None:
     """Each row's place and its cells in these columns, or None if the file has no such header."""
-    lines = _lines(path)
+    lines = read_lines(path)
     for start, line in enumerate(lines[:HEADER_WITHIN]):
         for delimiter in ",;\t|":
             header = _names(_cells(line, delimiter))
@@ -69,7 +69,7 @@ def _rows(
         yield where, picked
 
 
-def number(text: str, where: str) -> float:
+def read_number(text: str, where: str) -> float:
     """A decimal comma is accepted, except where it could as well be a thousands mark."""
     if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
         options = f"{text.replace(',', '')} or {text.replace(',', '.')}"
@@ -85,10 +85,13 @@ def number(text: str, where: str) -> float:
     return value
 
 
-def read_mot(path: Path) -> dict[int, NDArray[np.float64]]:
-    """Rows of (identity, x0, y0, x1, y1, confidence) in pixels, by frame, counted from 0."""
+def read_mot(path: Path, *, classes: bool = False) -> dict[int, NDArray[np.float64]]:
+    """Rows of (identity, x0, y0, x1, y1, confidence) in pixels, by frame, counted from 0.
+
+    `classes` adds each row's class, or -1. Only rows of nine cells have one, as from MOT16 on.
+    """
     frames: dict[int, list[list[float]]] = {}
-    for index, line in enumerate(_lines(path), 1):
+    for index, line in enumerate(read_lines(path), 1):
         semicolons = ";" in line or "\t" in line
         cells = [
             c.strip('" ') for c in re.split(r"[;\t]" if semicolons else r" *, *| +", line.strip())
@@ -98,11 +101,17 @@ def read_mot(path: Path) -> dict[int, NDArray[np.float64]]:
         where = f"{path}:{index}"
         if len(cells) < 6:
             raise UsageError(f"{where}: a row is frame, id, left, top, width, height, confidence.")
-        row = [number(cell, where) for cell in cells[:7]]
+        row = [read_number(cell, where) for cell in cells[:7]]
         frame, identity, x, y, w, h, confidence = [*row, 1][:7]
         if frame < 1 or frame % 1:
             raise UsageError(f"{where}: frames are counted from 1, in whole numbers.")
-        frames.setdefault(int(frame) - 1, []).append([identity, x, y, x + w, y + h, confidence])
+        box = [identity, x, y, x + w, y + h, confidence]
+        if classes:
+            has_class = len(list(filter(None, cells))) == 9 and re.fullmatch(
+                r"\d+(\.0*)?", cells[7]
+            )
+            box.append(float(cells[7]) if has_class else -1)
+        frames.setdefault(int(frame) - 1, []).append(box)
     if not frames:
         raise UsageError(f"{path} holds no boxes.")
     return {frame: np.array(rows) for frame, rows in frames.items()}

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from tectum.media.datasets import Datasets
 from tectum.media.formats import NOTES, PICTURES, UNREAD_PICTURES, UNREAD_VIDEOS, VIDEOS
 from tectum.media.ledger import OWN_FOLDER, REPORT_FOLDER, is_export, written_files
 
@@ -32,6 +33,7 @@ class Found(NamedTuple):
 class Walk:
     def __init__(self, *, video_graph: bool) -> None:
         self._video_graph = video_graph
+        self.datasets = Datasets()
         self._seen: set[Path] = set()
         self._written: set[Path] = set()
         self._left_out: dict[str, dict[Path, None]] = defaultdict(dict)
@@ -49,6 +51,7 @@ class Walk:
 
     def _folder(self, folder: Path, label: str | None) -> Iterator[Found]:
         self._seen.add(folder.resolve())
+        self.datasets.look_at(folder)
         try:
             files, subfolders = self._entries(folder)
         except OSError:
@@ -69,6 +72,8 @@ class Walk:
         subfolders: list[Path] = []
         for entry in sorted(folder.iterdir(), key=_natural):
             if entry in self._written or entry.name.startswith(SYSTEM_PREFIXES):
+                continue
+            if self.datasets.ignores(entry):
                 continue
             is_folder = entry.is_dir()
             if entry.name[0] not in ".@":

@@ -187,6 +187,7 @@ class Keeper:
             taught = feed.kind == TRUTH and task and task.truth and task.truth.stamp()
             origin = feed.kind == ORIGIN and footage.origin
             recipes[feed.name] += [sizes.get(feed.slot), taught, origin]
+            recipes[feed.name] += task.input.sidecar_stamps() if origin and task else []
         shared = [session.timing, footage.rate, footage.still, self._source.since]
         return {
             step.node.path: checksum([shared, _ancestry(session.plan, step, recipes)])

@@ -37,7 +37,8 @@ class Task(NamedTuple):
         """Stands for this input, with this truth and stretch, in a memory's list."""
         timing = timing_of(graph)
         whole = self.content or ([str(self.input)] if self.input.address else self.input.stamp())
-        return input_key(whole, self.truth.stamp() if self.truth else [], timing.start, timing.end)
+        beside = (self.truth.stamp() if self.truth else []) + self.input.sidecar_stamps()
+        return input_key(whole, beside, timing.start, timing.end)
 
     def aliases(self, graph: FlatGraph) -> set[str]:
         """The keys under which a memory has learned all of it: also by its path, or as a whole."""

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import closing
-from dataclasses import dataclass
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from itertools import count, repeat
 from pathlib import Path
 from typing import Any
@@ -12,14 +12,13 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from tectum.errors import InputError, UsageError
+from tectum.errors import InputError
+from tectum.media.datasets import Sample
 from tectum.media.files import stamp
 from tectum.media.footage import Footage
-from tectum.media.inputs import PICTURES, Input
-from tectum.media.tables import read_mot
-from tectum.values.arrays import Image, resize
-from tectum.values.geometry import Tracks
-from tectum.values.truth import Truth
+from tectum.truth.files import read_mot_truth, read_truth_frames
+from tectum.values.arrays import resize
+from tectum.values.truth import Truth, on_picture
 
 
 @dataclass(frozen=True)
@@ -60,11 +59,14 @@ class Rows(Answer):
 class Fixations(Rows):
     #: The frame of each row, from 0, if the table has that column.
     frames: tuple[int, ...] = ()
+    #: Whose each row is, if the table has that column.
+    viewers: tuple[str, ...] = ()
 
     def __call__(self, footage: Footage) -> Iterator[Truth]:
-        points, inside = self._points(footage)
         if footage.still or not self.frames:
-            return repeat(Truth(fixations=points[inside]))
+            with self._named():
+                return repeat(Truth.from_fixations(np.array(self.rows), footage.size, self.viewers))
+        points, inside = self._points(footage)
         rows = defaultdict(list)
         for row in np.flatnonzero(inside):
             rows[self.frames[row]].append(row)
@@ -88,14 +90,15 @@ class Fixations(Rows):
         return [*self.rows, *self.frames]
 
     def _points(self, footage: Footage) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
-        """As fractions; and which of them are not looks off the screen."""
-        points = (np.array(self.rows) + 0.5) / footage.size
-        inside = np.asarray(((points >= 0) & (points < 1)).all(axis=1))
-        if inside.mean() < 0.5:
-            raise InputError(f"most of its fixations in {self.file.name} lie outside the picture")
-        if np.max(self.rows) <= 1 < min(footage.size) / 8:
-            raise InputError(f"its fixations in {self.file.name} must be in pixels, not fractions")
-        return points, inside
+        with self._named():
+            return on_picture(np.array(self.rows), footage.size)
+
+    @contextmanager
+    def _named(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            raise InputError(f"in {self.file.name}, {error}") from error
 
 
 class Ranges(Rows):
@@ -105,22 +108,14 @@ class Ranges(Rows):
 
 class TrackFile(Answer):
     def __call__(self, footage: Footage) -> Iterator[Truth]:
-        try:
-            frames = read_mot(self.file)
-        except UsageError as error:
-            raise InputError(str(error)) from error
-        for frame in count():
-            rows = frames.get(frame, np.zeros((0, 6)))
-            rows = rows[rows[:, 5] != 0]
-            boxes, still = rows[:, 1:5] / (footage.size * 2), np.zeros((len(rows), 2))
-            yield Truth(tracks=Tracks(rows[:, 0].astype(np.int64), boxes, still))
+        return read_mot_truth(self.file, footage.size)
 
 
 class MapFile(Answer):
     """A picture: a mask if it is two-valued, fixations if those are dots, or else their density."""
 
     def __call__(self, footage: Footage) -> Iterator[Truth]:
-        (grey,) = _frames(self.file, footage)
+        (grey,) = read_truth_frames(self.file, footage.size)
         if not grey.any():
             return repeat(Truth(mask=resize(grey > 0, footage.size[::-1])))
         top = int(grey.max())
@@ -129,23 +124,18 @@ class MapFile(Answer):
         if np.count_nonzero(grey > 0.9 * top) < 0.5 * np.count_nonzero(grey > 0.1 * top):
             return repeat(Truth(density=resize(grey, footage.size[::-1]).astype(np.float32)))
         if neighbours.mean() < 3:
-            return repeat(Truth(fixations=(np.argwhere(on)[:, ::-1] + 0.5) / on.shape[::-1]))
+            return repeat(Truth.from_dots(on))
         return repeat(Truth(mask=resize(on, footage.size[::-1])))
 
 
 class MaskVideo(Answer):
-    """CDnet's levels: 255 moves; 0 and 50 do not; 85 and 170 are not scored."""
+    """A video of masks, with CDnet's levels."""
 
     def __call__(self, footage: Footage) -> Iterator[Truth]:
         first, last = self._scored_frames()
         frame = -1
-        for frame, grey in enumerate(_frames(self.file, footage)):
-            if first <= frame <= last:
-                mask, known = grey > 212, (grey > 212) | (grey < 68)
-                shape = footage.size[::-1]
-                yield Truth(mask=resize(mask, shape), scored=resize(known, shape))
-            else:
-                yield Truth()
+        for frame, grey in enumerate(read_truth_frames(self.file, footage.size)):
+            yield Truth.from_levels(grey, footage.size) if first <= frame <= last else Truth()
         if frame < last:
             raise InputError(f"{self.file.name} has only {frame + 1} frames")
         yield from repeat(Truth())
@@ -160,16 +150,29 @@ class MaskVideo(Answer):
         return int(words[0]), int(words[1])
 
 
-def _frames(file: Path, footage: Footage) -> Iterator[Image]:
-    item = Input(file, file.stem, (file,) if file.suffix.lower() in PICTURES else ())
-    try:
-        with closing(item.open()) as truth:
-            (width, height), size = truth.size, footage.size
-            if abs(width * size[1] / (height * size[0]) - 1) > 0.02:
-                raise InputError(f"it is {width}x{height}, and the input is {size[0]}x{size[1]}")
-            yield from (frame.render(truth.size, True) for frame in truth.frames())
-    except InputError as error:
-        raise InputError(f"its truth {file.name} cannot be used: {error}") from error
+@dataclass(frozen=True)
+class FromReader(Answer):
+    """What a data set's reader gives."""
+
+    sample: Sample = field(kw_only=True)
+
+    def __call__(self, footage: Footage) -> Iterator[Truth]:
+        assert self.sample.truth
+        count = 0
+        for truth in self.sample.truth(footage.size):
+            if footage.still:
+                yield from repeat(truth)
+            if not footage.is_lost(count):
+                yield truth
+            count += 1
+        raise InputError(f"it has more frames than its truth {self.file.name}, which has {count}")
+
+    def check_length(self, footage: Footage) -> None:
+        length = self.sample.length() if self.sample.length and not footage.problem else 0
+        if footage.count < length:
+            raise InputError(
+                f"it has only {footage.count} frames, and its truth {self.file.name} has {length}"
+            )
 
 
 class Missing(Answer):

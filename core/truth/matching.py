@@ -1,15 +1,15 @@
 """Finds each input's truth under the path that `--truth` gives."""
 
-import unicodedata
 import warnings
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import starmap
 from pathlib import Path, PureWindowsPath
 
 from tectum.errors import UsageError
 from tectum.media.inputs import PICTURES, VIDEOS, Input
-from tectum.media.tables import number, read_table
+from tectum.media.tables import read_number, read_table
 from tectum.truth.answers import (
     Answer,
     Fixations,
@@ -21,6 +21,8 @@ from tectum.truth.answers import (
     Rows,
     TrackFile,
 )
+from tectum.truth.names import name_key
+from tectum.truth.shipped import ShippedTruth
 
 #: The first of these whose columns are all there is taken.
 TABLES: list[tuple[type[Rows], tuple[str, ...]]] = [
@@ -30,6 +32,8 @@ TABLES: list[tuple[type[Rows], tuple[str, ...]]] = [
 ]
 #: Files that hold the truth of the sequence in whose folder they lie.
 BY_FOLDER = ("truth", "gt")
+#: What a table of fixations may call the column that tells viewers apart.
+VIEWERS = ("subject", "viewer", "observer", "participant")
 
 
 class TruthSource:
@@ -39,32 +43,40 @@ class TruthSource:
         path = self.path = path.absolute()
         tables = [path / name for name in ("fixations.csv", "labels.csv")]
         table = next((file for file in (path, *tables) if _is_table(file)), None)
+        self._shipped = ShippedTruth(path)
+        if table == path and self._shipped:  # it is a data set's own table
+            table = None
         self._tabled = table is not None
-        self._entries = _read_rows(table) if table else _find_files(path)
+        self._table = _read_rows(table) if table else {}
 
     def without_truth_files(self, items: Sequence[Input]) -> list[Input]:
         """A data set's folder holds its masks too, and those are no inputs."""
 
         def is_truth(file: Path) -> bool:
             inside = file.resolve().is_relative_to(self.path.resolve())
-            return inside and (file.stem in BY_FOLDER or file.parent.name == "masks")
+            is_plain = inside and (file.stem in BY_FOLDER or file.parent.name == "masks")
+            return is_plain or self._shipped.is_truth(file)
 
         return [item for item in items if not is_truth(item.path)]
 
     def match(self, items: Sequence[Input], others: Sequence[Input] = ()) -> list[Answer]:
         """An answer for each of `items`, then of `others`. Warns of truth that no input has."""
-        own = {item.path.resolve() for item in (*items, *others)}
+        every = [*items, *others]
+        shipped = [None if self._tabled else self._shipped.answer(item) for item in every]
+        own = {item.path.resolve() for item in every}
+        plain = self._table if self._tabled or all(shipped) else _find_files(self.path)
         entries = {
             key: kept
-            for key, answers in self._entries.items()
+            for key, answers in plain.items()
             if (kept := [answer for answer in answers if answer.file.resolve() not in own])
         }
-        counts = Counter(_key(item.path.name) for item in (*items, *others))
+        counts = Counter(name_key(item.path.name) for item in every)
         answers = [
-            self._answer(
-                item, entries, alone=len(items) == 1, namesakes=counts[_key(item.path.name)] > 1
+            answer
+            or self._answer(
+                item, entries, alone=len(items) == 1, namesakes=counts[name_key(item.path.name)] > 1
             )
-            for item in (*items, *others)
+            for item, answer in zip(every, shipped, strict=True)
         ]
         claims = Counter(
             (a.file, a.entry) for a in answers[: len(items)] if not isinstance(a, Label | Missing)
@@ -79,7 +91,7 @@ class TruthSource:
         spare = [
             k for k, found in entries.items() if all((a.file, a.entry) not in used for a in found)
         ]
-        if spare:
+        if spare and (self._tabled or not self._shipped):
             message = f"{len(spare)} entries in {self.path} match no input, such as {spare[0]}"
             warnings.warn(message, stacklevel=1)
         return answers
@@ -88,7 +100,7 @@ class TruthSource:
         self, item: Input, entries: dict[str, list[Answer]], *, alone: bool, namesakes: bool
     ) -> Answer:
         path = item.path.resolve()
-        keys = [_key(item.path.name), _key(path.parent.name)][: 1 if item.is_picture else 2]
+        keys = [name_key(item.path.name), name_key(path.parent.name)][: 1 if item.is_picture else 2]
         found = next((entries[key] for key in keys if key in entries), [])
         if not self._tabled and not found and alone and len(entries) == 1:
             (only,) = entries.values()
@@ -109,13 +121,6 @@ class TruthSource:
         return found[0] if found else Missing(self.path)
 
 
-def _key(name: str) -> str:
-    """A name without folder, media suffix or case; a spreadsheet also drops leading zeros."""
-    file = PureWindowsPath(unicodedata.normalize("NFC", name))
-    stem = file.stem if file.suffix.lower() in PICTURES | VIDEOS | {".txt"} else file.name
-    return (stem.lstrip("0") or "0" if stem.isdecimal() else stem).casefold()
-
-
 def _is_table(file: Path) -> bool:
     return file.is_file() and file.suffix.lower() in (".csv", ".tsv")
 
@@ -130,17 +135,20 @@ def _read_rows(file: Path) -> dict[str, list[Answer]]:
             if form is Ranges and first == second == "":  # a clip that is normal throughout
                 grouped[name] += []
                 continue
-            pair = number(first, where), number(second, where)
+            pair = read_number(first, where), read_number(second, where)
             if form is Ranges and (not 0 <= pair[0] <= pair[1] or pair[0] % 1 or pair[1] % 1):
                 raise UsageError(f"{where}: {first} to {second} is not a range of whole frames.")
             grouped[name].append(pair)
             frames[name] += [(cell, where) for cell in frame]
+        viewers = _viewers(file, columns) if form is Fixations else {}
         entries: dict[str, list[Answer]] = defaultdict(list)
         for name, pairs in grouped.items():
             answer = form(file, name, tuple(pairs))
             if any(cell for cell, _ in frames[name]):  # a picture's may be empty
                 answer = Fixations(file, name, tuple(pairs), tuple(starmap(_frame, frames[name])))
-            entries[_key(name)].append(answer)
+            if isinstance(answer, Fixations) and any(viewers.get(name, ())):
+                answer = replace(answer, viewers=tuple(viewers[name]))
+            entries[name_key(name)].append(answer)
         return entries
     raise UsageError(
         f"{file} needs a header row with the columns image,x,y or clip,frame,x,y or "
@@ -148,8 +156,17 @@ def _read_rows(file: Path) -> dict[str, list[Answer]]:
     )
 
 
+def _viewers(file: Path, columns: Sequence[str]) -> dict[str, list[str]]:
+    """By entry, the viewer of each of its rows."""
+    tables = (read_table(file, [*columns, column]) for column in VIEWERS)
+    viewers = defaultdict(list)
+    for _, cells in next(filter(None, tables), ()):
+        viewers[cells[0]].append(cells[-1])
+    return viewers
+
+
 def _frame(text: str, where: str) -> int:
-    if (value := number(text, where)) < 0 or value % 1:
+    if (value := read_number(text, where)) < 0 or value % 1:
         raise UsageError(f"{where}: frames are counted from 0, in whole numbers.")
     return int(value)
 
@@ -167,5 +184,5 @@ def _find_files(path: Path) -> dict[str, list[Answer]]:
         if readable and (by_folder or file.parent not in data):
             home = file.resolve().parent
             home = home.parent if home.name == "gt" else home  # MOTChallenge keeps gt/gt.txt
-            entries[_key(home.name if by_folder else file.name)].append(form(file))
+            entries[name_key(home.name if by_folder else file.name)].append(form(file))
     return entries

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import partial
+from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self, TypeAlias
 
 import numpy as np
@@ -65,6 +66,8 @@ class Origin:
     path: str = ""
     #: The local time of its first frame, if its name or its tags state that.
     started: datetime | None = None
+    #: Its file or folder in full, which holds on any worker.
+    file: Path | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ def objects(saliency: Map, truth: Truth, *, most_fixations: Count = 20) -> Objec
     F has beta^2 = 0.3, at a threshold of twice the map's mean (Achanta et al. 2009). A target that
     is not reached counts as `most_fixations` + 1.
     """
-    if truth.mask is None or truth.scored is not None:
+    if truth.mask is None or truth.scored is not None or truth.abnormal is not None:
         return ObjectScores(Score.of(), Score.of(), Score.of())
     target = resize(truth.mask, saliency.shape)
     found = (saliency >= min(2 * saliency.mean(), saliency.max())) & (saliency > 0)
