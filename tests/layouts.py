@@ -41,6 +41,14 @@ def graph(*outputs):
     return made
 
 
+def tracker():
+    made = tectum.Graph()
+    made.input("image", tectum.Image)
+    made.add("blobs", "track.detections")
+    made.output(tracks=made.add("tracker", "track.kalman", {"boxes": "blobs"}))
+    return made
+
+
 def scores(model, inputs, truth, **options):
     found = tectum.compare(model, inputs, truth=truth, workers=1, **options)
     assert [record.message for record in found.inputs if record.status != "ok"] == []

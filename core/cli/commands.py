@@ -133,7 +133,10 @@ def compare(
         list[str] | None,
         Option(metavar="KEY=A,B", help="Node types or parameter values. Several make a grid."),
     ] = None,
-    against: Annotated[list[str] | None, Option(metavar="GRAPH", help="Add this graph.")] = None,
+    against: Annotated[
+        list[str] | None,
+        Option(metavar="GRAPH|FOLDER", help="Add this graph, or these saved results."),
+    ] = None,
     truth: TruthPath = None,
     train: Annotated[
         list[str] | None, Option(metavar="INPUT", help="Learn from this first, then score frozen.")

@@ -36,7 +36,7 @@ def compare(
     settings: Mapping[str, Any] | None = None,
     *,
     vary: Mapping[str, Sequence[Any]] | None = None,
-    against: Sequence[GraphLike] | str = (),
+    against: Sequence[GraphLike] | str | PathLike[str] = (),
     truth: str | Path | None = None,
     train: Paths = (),
     metrics: Sequence[str] = (),
@@ -52,7 +52,7 @@ def compare(
     """Do what `tectum compare` does, and give the rows of `scores.csv`. `out` is optional."""
     check_rate(fps)
     load_plugins(plugins)
-    others = [against] if isinstance(against, str) else against
+    others = [against] if isinstance(against, str | PathLike) else against
     variants = make_variants(graph, settings or {}, vary or {}, others)
     for variant in variants[len(variants) - len(others) :]:
         keep_as_shipped(variant.graph)

@@ -15,6 +15,7 @@ from tectum.errors import InputError, UsageError
 from tectum.media.inputs import Input, distinct_names, find_inputs
 from tectum.runner.feeding import is_video_graph
 from tectum.runner.loading import Paths, as_list
+from tectum.runner.provenance import files_read
 from tectum.runner.source import Task
 from tectum.truth.answers import Answer, Fixations, Label, Missing, Ranges
 from tectum.truth.matching import TruthSource
@@ -27,12 +28,14 @@ MOST_NEGATIVES = 100_000  # fixations of other pictures, for shuffled AUC
 def find_tasks(
     variants: list[Variant], source: TruthSource | None, inputs: Paths, train: Paths
 ) -> tuple[list[Task], list[Task]]:
-    video_graph = any(is_video_graph(variant.graph) for variant in variants)
+    video_graph = any(is_video_graph(variant.graph) for variant in variants if variant.timed)
     tested, trained = (
         find_inputs(as_list(given), video_graph=video_graph) for given in (inputs, train)
     )
     if source:
         tested, trained = source.without_truth_files(tested), source.without_truth_files(trained)
+    tested = _without_results(tested, variants)
+    trained = _without_results(trained, variants)
     tested = _scored_split(tested, labelled=source is not None)
     trained = _training_split(trained)
     if not tested:
@@ -59,6 +62,20 @@ def find_tasks(
     return tests, lessons
 
 
+def _without_results(items: list[Input], variants: list[Variant]) -> list[Input]:
+    """Saved results may lie in the inputs' folder, as CDnet has it."""
+    saved = {f for v in variants if not v.timed for f in files_read(v.graph.stages())}
+    kept = [item for item in items if saved.isdisjoint(item.path.resolve().parents)]
+    return _only(kept or items, items)
+
+
+def _only(kept: list[Input], items: list[Input]) -> list[Input]:
+    """Those that were left out no longer make a name clash."""
+    if len(kept) == len(items):
+        return items
+    return distinct_names([replace(item, name=item.own_name) for item in kept])
+
+
 def _scored_split(items: list[Input], *, labelled: bool) -> list[Input]:
     """Without a data set's training split, or what it has no truth for, unless that is all."""
 
@@ -72,7 +89,7 @@ def _scored_split(items: list[Input], *, labelled: bool) -> list[Input]:
     first = next(item for item in items if not is_scored(item))
     what = "inputs that their data set keeps for training, or has no truth for"
     warnings.warn(f"left out {what}: {len(items) - len(kept)}, such as {first}", stacklevel=1)
-    return distinct_names([replace(item, name=item.own_name) for item in kept])
+    return _only(kept, items)
 
 
 def _training_split(items: list[Input]) -> list[Input]:

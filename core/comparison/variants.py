@@ -12,6 +12,7 @@ from tectum.errors import UsageError
 from tectum.graph.flat import FlatGraph, Wire
 from tectum.graph.kinds import Kind
 from tectum.graph.resolve import GraphLike, resolve
+from tectum.results.graph import results_folder, results_graph
 from tectum.runner.feeding import is_video_graph, timing_of
 
 MAX_VARIANTS = 256
@@ -24,6 +25,7 @@ class Variant:
     graph: FlatGraph
     index: int
     baseline: bool = False
+    #: False for saved results, whose time is not known.
     timed: bool = True
 
     @property
@@ -59,10 +61,23 @@ def make_variants(
         flat = resolve(changes.get(GRAPH, graph), {**settings, **own})
         label = " ".join(f"{key}={_text(value)}" for key, value in changes.items())
         named.append((label or flat.name, flat))
-    named += [(flat.name, flat) for flat in map(resolve, against)]
+    rivals = [flat for _, flat in named]
+    saved = set()
+    for other in against:
+        if folder := results_folder(other):
+            saved.add(len(named))
+            named.append((str(folder), results_graph(folder, rivals)))
+        else:
+            flat = resolve(other)
+            named.append((flat.name, flat))
     names = [name for name, _ in named]
     return [
-        Variant(f"{name} ({index + 1})" if names.count(name) > 1 else name, flat, index)
+        Variant(
+            f"{name} ({index + 1})" if names.count(name) > 1 else name,
+            flat,
+            index,
+            timed=index not in saved,
+        )
         for index, (name, flat) in enumerate(named)
     ]
 

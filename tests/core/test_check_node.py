@@ -12,6 +12,11 @@ from tectum.testing import check_node
 def test_every_built_in_node_keeps_the_contract(name, write):
     needs = {"track.detections": {"file": write("det.txt", "1,-1,5,5,9,9,0.9")}}
     needs["ica.learn"] = {"components": 3}
+    if name.startswith("results."):
+        needs[name] = {"folder": write("saved/sample.json", "[]").parent}
+        write("saved/sample.txt", "1,1,5,5,9,9" if "tracks" in name else "1\n" * 12)
+        if name != "results.scores":
+            np.save("saved/sample.npy", np.ones((4, 4)))
     assert check_node(name, **needs.get(name, {})) is None
 
 

@@ -20,7 +20,8 @@ DEPTH = 3  # below which the shortest way to an Image is taken
 
 @cache
 def built_in():
-    return [offer.item for offer in registry.nodes() if offer.origin == "tectum"]
+    offers = (offer for offer in registry.nodes() if not offer.name.startswith("results."))
+    return [offer.item for offer in offers if offer.origin == "tectum"]
 
 
 def needs(node_type):

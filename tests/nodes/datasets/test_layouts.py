@@ -8,21 +8,13 @@ import pytest
 
 import layouts
 import tectum
-from layouts import FRAMES, LOOKS, SIZE, failures, graph, put, put_matlab, scores
+from layouts import FRAMES, LOOKS, SIZE, failures, graph, put, put_matlab, scores, tracker
 from tectum.media.inputs import find_inputs
 from tectum.truth.matching import TruthSource
 
 pytestmark = pytest.mark.filterwarnings(
     "ignore:left out inputs|.*match no input|no variant learned"
 )
-
-
-def tracker():
-    made = tectum.Graph()
-    made.input("image", tectum.Image)
-    made.add("blobs", "track.detections")
-    made.output(tracks=made.add("tracker", "track.kalman", {"boxes": "blobs"}))
-    return made
 
 
 #: The graph, and the subfolder that holds what is scored.

@@ -1,0 +1,1 @@
+"""Reads the results that another program, or an earlier run, saved in a folder."""
