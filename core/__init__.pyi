@@ -69,7 +69,7 @@ from .values.temporal import (
     Visit,
     Visits,
 )
-from .values.truth import Truth
+from .values.truth import ClipLabels, Truth
 
 __all__ = [
     "PALETTE",
@@ -80,6 +80,7 @@ __all__ = [
     "Caveats",
     "Change",
     "Changes",
+    "ClipLabels",
     "Clock",
     "Count",
     "Crop",

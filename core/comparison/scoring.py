@@ -65,6 +65,10 @@ def plan_marking(
     for variant in variants:
         for number, metric in enumerate(metrics.values()):
             ports = {n: p.kind for n, p in metric.contract.ports.items() if not p.kind.supplied}
+            optional = {n for n in ports if metric.contract.ports[n].optional}
+            ports = {
+                n: k for n, k in ports.items() if n not in optional or variant.output(k)
+            } or ports
             if not all(map(variant.output, ports.values())):
                 continue
             wires = {port: _source(graph, variant, kind, treatment) for port, kind in ports.items()}

@@ -128,7 +128,7 @@ class Trial:
             result.picture_hash = picture_hash(result.glimpse.picture)
         if self.scorer:
             result.scores = self.scorer.end()
-            if not result.scores:
+            if not result.scores and not (truth.clip and truth.clip.kind == "quiet"):
                 raise InputError("no metric fits both its truth and the outputs of these graphs")
         self._cost(result, footage.count)
 

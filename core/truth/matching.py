@@ -152,7 +152,7 @@ def _read_rows(file: Path) -> dict[str, list[Answer]]:
         return entries
     raise UsageError(
         f"{file} needs a header row with the columns image,x,y or clip,frame,x,y or "
-        "clip,first_frame,last_frame."
+        "clip,first_frame,last_frame. A table of clip,start,end must be named incidents.csv."
     )
 
 

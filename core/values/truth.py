@@ -10,11 +10,21 @@ from numpy.typing import NDArray
 from tectum.errors import InputError
 from tectum.values.arrays import Image, Map, Mask, Size, resize
 from tectum.values.geometry import Boxes, Tracks
+from tectum.values.temporal import Box
 
 #: One degree of visual angle, as a share of the longest side, in a usual eye-tracking set-up.
 DEGREE = 0.03
 #: The IoU at which MOTChallenge takes a track to be on a distractor.
 ON_DISTRACTOR = 0.5
+
+
+@dataclass(frozen=True)
+class ClipLabels:
+    """What happens in a whole clip from a fixed camera."""
+
+    kind: str  # incident, busy, empty or quiet
+    incidents: tuple[tuple[float, float], ...] = ()  # start and end, in seconds
+    sightings: tuple[tuple[float, Box], ...] = ()  # the time and box of something that moves
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +49,7 @@ class Truth:
     scanpaths: tuple[NDArray[np.float64], ...] | None = None
     #: Labelled boxes that are not among `tracks`. A distractor has the score 1, and the others 0.
     ignored: Boxes | None = None
+    clip: ClipLabels | None = None
     _smoothed: dict[tuple[float, ...], Map] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod

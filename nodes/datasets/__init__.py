@@ -5,10 +5,10 @@ from pathlib import Path
 
 from tectum import Dataset, hook
 
-from . import avenue, cat2000, cdnet, mit1003, motchallenge, salicon, shanghaitech, ucsd
+from . import avenue, cameras, cat2000, cdnet, mit1003, motchallenge, salicon, shanghaitech, ucsd
 
 
 @hook
 def tectum_readers() -> list[Callable[[Path], Dataset | None]]:
-    layouts = (mit1003, cat2000, salicon, cdnet, ucsd, avenue, shanghaitech, motchallenge)
+    layouts = (mit1003, cat2000, salicon, cdnet, ucsd, avenue, shanghaitech, motchallenge, cameras)
     return [layout.read for layout in layouts]
