@@ -54,7 +54,9 @@ def follow(page, programs, **environment):
     return len(blocks)
 
 
-@pytest.mark.parametrize("name", ["README", "footage", "history", "graphs", "comparing", "models"])
+@pytest.mark.parametrize(
+    "name", ["README", "footage", "history", "graphs", "comparing", "datasets", "models"]
+)
 def test_the_examples_run(name):
     (page,) = (page for page in PAGES if page.stem == name)
     assert follow(page, Path(sys.executable).parent) > 0
