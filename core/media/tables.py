@@ -107,8 +107,8 @@ def read_mot(path: Path, *, classes: bool = False) -> dict[int, NDArray[np.float
             raise UsageError(f"{where}: frames are counted from 1, in whole numbers.")
         box = [identity, x, y, x + w, y + h, confidence]
         if classes:
-            has_class = len(list(filter(None, cells))) == 9 and re.fullmatch(
-                r"\d+(\.0*)?", cells[7]
+            has_class = (
+                len(cells) >= 9 and not any(cells[9:]) and re.fullmatch(r"\d+(\.0*)?", cells[7])
             )
             box.append(float(cells[7]) if has_class else -1)
         frames.setdefault(int(frame) - 1, []).append(box)

@@ -91,7 +91,10 @@ class TruthSource:
         spare = [
             k for k, found in entries.items() if all((a.file, a.entry) not in used for a in found)
         ]
-        if spare and (self._tabled or not self._shipped):
+        if self._shipped and not self._tabled:  # scoring a part of a data set is no mistake
+            matched = {entry for _, entry in used}
+            spare = [s.path.name for s in self._shipped.absent() if str(s.path) not in matched]
+        if spare:
             message = f"{len(spare)} entries in {self.path} match no input, such as {spare[0]}"
             warnings.warn(message, stacklevel=1)
         return answers

@@ -47,6 +47,10 @@ class ShippedTruth:
             return Missing(self._path, "its data set has no truth for it")
         return FromReader(sample.truth_file or self._path, str(sample.path), sample=sample)
 
+    def absent(self) -> list[Sample]:
+        """The samples whose footage is not where their data set has it."""
+        return [sample for sample in self._by_path.values() if not sample.path.exists()]
+
     def _namesakes(self, item: Input) -> list[Sample]:
         """For an input that was copied out of the data set."""
         folder = item.path.parent.name

@@ -67,6 +67,13 @@ def test_events_alone_are_scored_and_the_table_may_be_named(labelled):
     assert found["theirs", "empty"] == 1 and ("theirs", "seen") not in found
 
 
+def test_a_clip_that_is_not_there_is_one_warning():
+    put("site/incidents.csv", "clip,start,end\ngate,0,1\ngait,0,1")
+    put_video("site/gate.mkv")
+    with pytest.warns(UserWarning, match="match no input, such as gait"):
+        assert scores(silent(events=nothing), "site", "site")["graph", "found"] == 0
+
+
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
