@@ -107,11 +107,13 @@ def read_mot(path: Path, *, classes: bool = False) -> dict[int, NDArray[np.float
             raise UsageError(f"{where}: frames are counted from 1, in whole numbers.")
         box = [identity, x, y, x + w, y + h, confidence]
         if classes:
-            has_class = (
-                len(cells) >= 9 and not any(cells[9:]) and re.fullmatch(r"\d+(\.0*)?", cells[7])
-            )
-            box.append(float(cells[7]) if has_class else -1)
+            box.append(_mot_class(cells))
         frames.setdefault(int(frame) - 1, []).append(box)
     if not frames:
         raise UsageError(f"{path} holds no boxes.")
     return {frame: np.array(rows) for frame, rows in frames.items()}
+
+
+def _mot_class(cells: list[str]) -> float:
+    has_nine = len(cells) >= 9 and not any(cells[9:])
+    return float(cells[7]) if has_nine and re.fullmatch(r"\d+(\.0*)?", cells[7]) else -1

@@ -36,6 +36,8 @@ class ShippedTruth:
         path = full_path(item.path)
         if item.is_picture and path.parent in self._by_path:
             return Missing(self._path, "it is a frame of a sequence, which needs a video graph")
+        if not item.is_picture and item.pictures and full_path(item.pictures[0]) in self._by_path:
+            return Missing(self._path, "it holds still pictures, which a video graph cannot score")
         found = [self._by_path[path]] if path in self._by_path else self._namesakes(item)
         if len(found) > 1:
             return Missing(self._path, f"it could be either of {found[0].path} and {found[1].path}")

@@ -166,6 +166,16 @@ def test_a_run_takes_a_sequences_name_rate_and_detections():
     assert before != Path("out/tracks/MOT17-02.txt").read_text()
 
 
+@pytest.mark.parametrize(
+    ("name", "output", "message"),
+    [("mit1003", "mask", "holds still pictures"), ("cdnet", "shade", "needs a video graph")],
+)
+def test_a_graph_of_the_wrong_kind_is_named_as_the_cause(name, output, message):
+    getattr(layouts, name)()
+    found = failures(graph(output), "shipped", "shipped")
+    assert found and all(message in text for text in found.values())
+
+
 def test_a_wrong_frame_rate_is_named():
     layouts.motchallenge()
     put("shipped/train/MOT17-02/seqinfo.ini", "[Sequence]\nframeRate=fast")
