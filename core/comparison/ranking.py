@@ -12,7 +12,7 @@ from tectum.comparison.variants import Variant
 from tectum.values.scores import Score
 
 #: The first of these that applies ranks the variants.
-LEADING = ("auc_judd", "frame_auc", "f_measure", "mota", "cc")
+LEADING = ("auc_judd", "frame_auc", "f_measure", "mota", "cc", "found")
 MOST_NAMED = 4  # variants in a list within a sentence
 TIMING = "Time is the median for a variant's own nodes, without decoding or scoring."
 LEGEND = "* best   = tied with the best   ↓ lower is better"

@@ -20,8 +20,8 @@ from tectum.graph.scheduler import Scheduler
 from tectum.media.footage import Footage
 from tectum.runner.delivery import deliver
 from tectum.runner.feeding import is_video_graph
-from tectum.values.arrays import Size
 from tectum.values.geometry import Tracks
+from tectum.values.arrays import ImageOptions, Size
 from tectum.values.kinds import CLOCK, FLOAT, INT, MAP, OCCURRENCES, ORIGIN, SCORE, TRUTH
 from tectum.values.scores import Score
 from tectum.values.temporal import Clock
@@ -55,21 +55,20 @@ class Marking:
     graph: FlatGraph
     inputs: dict[str, tuple[str, bool]]  # -> a variant's output, and whether of a video graph
     outputs: dict[str, tuple[int, str]]  # -> variant and metric
+    #: Maps are scored at no more than this longest side. By default, at the input's size.
+    side: int | None = None
 
 
 def plan_marking(
-    variants: Sequence[Variant], extra: Sequence[str], treatment: Treatment
+    variants: Sequence[Variant], extra: Sequence[str], treatment: Treatment, only: str | None = None
 ) -> Marking:
+    """With `only`, just the score of that name is given. An optional port needs no output."""
     metrics = {m.name: m for m in (*registry.namespace("metric"), *map(registry.node, extra))}
     graph, inputs, outputs, used = Graph(), {}, {}, set()
     for variant in variants:
         for number, metric in enumerate(metrics.values()):
-            ports = {n: p.kind for n, p in metric.contract.ports.items() if not p.kind.supplied}
-            optional = {n for n in ports if metric.contract.ports[n].optional}
-            ports = {
-                n: k for n, k in ports.items() if n not in optional or variant.output(k)
-            } or ports
-            if not all(map(variant.output, ports.values())):
+            titles = {o: title for o, title in titles_of(metric).items() if only in (None, title)}
+            if not titles or (ports := _wired_ports(metric, variant)) is None:
                 continue
             wires = {port: _source(graph, variant, kind, treatment) for port, kind in ports.items()}
             for kind in ports.values():
@@ -78,7 +77,7 @@ def plan_marking(
                     is_video_graph(variant.graph),
                 )
             name = graph.add(f"metric{number}_{variant.index}", metric.name, wires)
-            for output, title in _titles(metric).items():
+            for output, title in titles.items():
                 graph.output(**{f"{name}_{output}": f"{name}.{output}"})
                 outputs[f"{name}_{output}"] = variant.index, title
                 used.add(metric.name)
@@ -89,7 +88,17 @@ def plan_marking(
     return Marking(resolve(graph), inputs, outputs)
 
 
-def _titles(metric: NodeType) -> dict[str, str]:
+def _wired_ports(metric: NodeType, variant: Variant) -> dict[str, Kind] | None:
+    """The ports that a variant's outputs feed. None if the metric does not fit the variant."""
+    ports = {name: port for name, port in metric.contract.ports.items() if not port.kind.supplied}
+    wired = {name: port.kind for name, port in ports.items() if variant.output(port.kind)}
+    lacking = [port for name, port in ports.items() if name not in wired]
+    if lacking and not (wired and all(port.optional for port in lacking)):
+        return None
+    return wired
+
+
+def titles_of(metric: NodeType) -> dict[str, str]:
     """A lone output is named after its node."""
     return {
         output: output if method.several else metric.name.rpartition(".")[2]
@@ -153,6 +162,8 @@ class Scorer:
     def _value(self, feed: Feed, values: Mapping[str, Any], size: Size) -> Any:
         name, video_graph = self._marking.inputs[feed.name]
         value = values.get(name, () if feed.kind in OCCURRENCES else None)
+        if feed.kind == MAP and self._marking.side:
+            size = ImageOptions(size=self._marking.side).fit(size)
         if isinstance(value, np.ndarray):
             return deliver(feed.kind, value, size, video_graph=video_graph)
         return value

@@ -10,18 +10,17 @@ from pathlib import Path
 from typing import Any
 
 from tectum.comparison.fitted import keep_as_shipped, overlaps
+from tectum.comparison.reuse import Reuse, likely_cuts
 from tectum.comparison.scoring import Treatment, plan_marking
 from tectum.comparison.summary import HEADERS, PAPER_FOLDER, Comparison, Summary
 from tectum.comparison.tasks import all_fixations, find_tasks
 from tectum.comparison.trial import Result, Trial
 from tectum.comparison.variants import Variant, lanes, make_variants
 from tectum.graph.resolve import GraphLike, resolve
-from tectum.graph.yaml_file import dump_yaml
 from tectum.runner.batch import Watcher, crashed, write_manifest
 from tectum.runner.feeding import timing_of
 from tectum.runner.folder import OutputFolder
 from tectum.runner.job import check_feedable
-from tectum.runner.keeping import open_store
 from tectum.runner.loading import Paths, as_list, check_graph, check_rate, load_plugins
 from tectum.runner.scene import Scene
 from tectum.runner.workers import spread
@@ -83,9 +82,11 @@ def compare(
         ]
         folder.protect(read, ["variants", PAPER_FOLDER, *HEADERS])
         joint = [(lane, Scene(lane) if lessons else None) for lane in lanes(variants)]
-        store = None if out is None else open_store(folder, [g for g, _ in joint], timed=True)
+        reuse = Reuse(folder, len(tests + lessons))
+        store = None if out is None else reuse.store([g for g, _ in joint], likely_cuts(variants))
         trial = Trial(variants, joint, marking, folder.staging, store, fps, fixations, treatment)
         stack.enter_context(folder.held())
+        stack.callback(reuse.trim)
         watcher.start([task.input for task in lessons])
         for task in lessons:
             watcher.finish(task.input, trial.learn(task, partial(watcher.advance, task.input)))
@@ -137,15 +138,4 @@ def _named(paths: Paths) -> str:
 def _save_variants(trial: Trial, folder: Path) -> list[str]:
     """Gives the names of those that have learned something."""
     folder.mkdir()
-    taught = []
-    for variant in trial.variants:
-        file = folder / f"{variant.file_stem}.yaml"
-        memory, text = file.with_suffix(".npz"), dump_yaml(variant.graph.to_data())
-        for _, scene in trial.lanes:
-            if scene:
-                scene.save_part(variant.prefix, memory)
-        if memory.exists():
-            taught.append(variant.name)
-            text = f"# To run it as trained, add: --memory {memory.name} --frozen\n{text}"
-        file.write_text(text, encoding="utf-8")
-    return taught
+    return [v.name for v in trial.variants if trial.save(v, folder / f"{v.file_stem}.yaml")]

@@ -17,6 +17,7 @@ from tectum.comparison.scoring import Marking, Scorer, Scores, Treatment
 from tectum.comparison.variants import Variant
 from tectum.errors import InputError, UsageError
 from tectum.graph.flat import FlatGraph
+from tectum.graph.yaml_file import dump_yaml
 from tectum.runner.job import complete, failed
 from tectum.runner.playback import Playback, Progress
 from tectum.runner.record import Record
@@ -50,6 +51,8 @@ class Trial:
     #: Every input's fixations, and the name of the input that each is from, for shuffled AUC.
     fixations: tuple[NDArray[np.float64], NDArray[Any]] | None = None
     treatment: Treatment = field(default_factory=Treatment)
+    #: Only the scores are wanted: no glimpse, which needs the picture, and no costs.
+    only_scores: bool = False
 
     @cached_property
     def sessions(self) -> list[Session]:
@@ -86,6 +89,18 @@ class Trial:
             if session.scene:
                 session.scene.frozen = True
 
+    def save(self, variant: Variant, file: Path) -> bool:
+        """Write a variant as a graph file. Gives whether it has a memory, which goes beside it."""
+        memory = file.with_suffix(".npz")
+        text = dump_yaml(variant.graph.to_data())
+        for _, scene in self.lanes:
+            if scene:
+                scene.save_part(variant.prefix, memory)
+        if memory.exists():
+            text = f"# To run it as trained, add: --memory {memory.name} --frozen\n{text}"
+        file.write_text(text, encoding="utf-8")
+        return memory.exists()
+
     def do(self, task: Task, progress: Progress) -> Result:
         result = Result(Record(str(task.input), task.input.name))
         try:
@@ -120,17 +135,19 @@ class Trial:
                 truth, place = next(truths), place + 1
             if self.scorer:
                 self.scorer.add(clock, values, replace(truth, others=others), footage)
-            onlooker.add(frame, values, truth)
+            if not self.only_scores:
+                onlooker.add(frame, values, truth)
         if task.truth and self.sessions[0].timing.end is None:
             task.truth.check_length(footage)
-        result.glimpse = onlooker.end()
-        if footage.still and result.glimpse.picture is not None:
-            result.picture_hash = picture_hash(result.glimpse.picture)
         if self.scorer:
             result.scores = self.scorer.end()
             if not result.scores and not (truth.clip and truth.clip.kind == "quiet"):
                 raise InputError("no metric fits both its truth and the outputs of these graphs")
-        self._cost(result, footage.count)
+        if not self.only_scores:
+            result.glimpse = onlooker.end()
+            if footage.still and result.glimpse.picture is not None:
+                result.picture_hash = picture_hash(result.glimpse.picture)
+            self._cost(result, footage.count)
 
     def _moments(self, playback: Playback) -> Iterator[Moment]:
         """The last moment has the end-of-input values too."""

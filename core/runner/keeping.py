@@ -7,19 +7,18 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from tectum.graph.flat import FlatGraph, Wire
-from tectum.graph.memory import Memory
 from tectum.graph.plan import Plan, Step, Tap
 from tectum.graph.problems import Problems
 from tectum.media.footage import Footage
+from tectum.runner.fingerprints import column_of, fingerprint_nodes, layout_of
 from tectum.runner.folder import OutputFolder
 from tectum.runner.provenance import observing_recipes
-from tectum.runner.scene import checksum
 from tectum.runner.session import Pass, Session
 from tectum.runner.source import Source
 from tectum.store.encoding import Codec
 from tectum.store.folder import Store
 from tectum.store.observations import Column, Observations, ObservationWriter
-from tectum.values.kinds import ORIGIN, REPLAYABLE, TRUTH
+from tectum.values.kinds import REPLAYABLE
 from tectum.values.temporal import Clock
 
 
@@ -32,12 +31,6 @@ class Stretch(NamedTuple):
     columns: Mapping[str, Sequence[str]]
     start: float = 0.0
     end: float | None = None
-
-
-def layout_of(tap: Tap) -> str:
-    """Stored values can be read for as long as the fields of their classes stay the same."""
-    classes = Codec(tap.kind.annotation).classes
-    return checksum([tap.kind.name, [(cls.__name__, names) for cls, names in classes.items()]])
 
 
 def check_keepable(graph: FlatGraph) -> None:
@@ -76,6 +69,21 @@ class Keeper:
         #: The stored values, once there are any.
         self.stored: Observations | None = None
         #: The wires whose values are stored, in the order of the columns.
+        self.taps: list[Tap] = []
+        self._store: Store | None = None
+        self._fingerprints: Mapping[str, str] = {}
+        self._columns: list[Column] = []
+        self._prepare(passes, store)
+
+    @property
+    def observes(self) -> bool:
+        """Whether the graph's own kept wires are in use."""
+        return bool(self.taps)
+
+    def _prepare(self, passes: Sequence[Pass], store: Store | None) -> None:
+        """Choose the wires, and look for their values."""
+        session = self._session
+        source = self._source
         self.taps = [] if source.footage.live else kept_wires_in_use(session.plan, passes)
         if session.observes:
             self.taps = list(session.plan.kept)
@@ -84,8 +92,12 @@ class Keeper:
             self.taps = []  # nothing would ever read them
         elif source.reopen is None:
             self.taps += _inputs_in_use(session.plan, passes[-1], self.taps)
-        self._fingerprints = self._fingerprint_nodes(passes[0].memories)
-        self._columns = [self._column(tap) for tap in self.taps]
+        if self._store:
+            steps = session.plan.needed(tap.step for tap in self.taps)
+            self._fingerprints = fingerprint_nodes(
+                session, source, steps, self._store.recipes, passes[0].memories
+            )
+        self._columns = [column_of(tap, self._fingerprints) for tap in self.taps]
         if self._store:
             self._look_up(self._store)
 
@@ -137,9 +149,22 @@ class Keeper:
         if found := store.find(self._source.content, self._columns, self._stack):
             self._path, self.stored = found
         if self.stored and store.timed:  # a comparison gives the cost of a run from nothing
-            costs = self.stored.header.costs or {}
-            for path, fingerprint in self._fingerprints.items():
-                self._session.stopwatch.seconds[path] += costs.get(fingerprint, 0.0)
+            self._add_costs(self._fingerprints)
+
+    def _add_costs(self, paths: Iterable[str]) -> None:
+        """Count these nodes as having taken the time that they took when they ran."""
+        assert self.stored is not None
+        costs = self.stored.header.costs or {}
+        for path in paths:
+            self._session.stopwatch.seconds[path] += costs.get(self._fingerprints[path], 0.0)
+
+    def _costs(self) -> dict[str, float]:
+        """A node that has run only once has only its start-up to show."""
+        watch = self._session.stopwatch
+        return {
+            fingerprint: watch.seconds[path] or watch.startup.get(path, 0.0)
+            for path, fingerprint in self._fingerprints.items()
+        }
 
     def _new_file(self) -> IO[bytes]:
         if self._store is None:
@@ -150,10 +175,7 @@ class Keeper:
 
     def _finish(self, writer: ObservationWriter, footage: Footage) -> None:
         store, source = self._store, self._source
-        costs = None
-        if store and store.timed:
-            seconds = self._session.stopwatch.seconds
-            costs = {fingerprint: seconds[p] for p, fingerprint in self._fingerprints.items()}
+        costs = self._costs() if store and store.timed else None
         # What was read of a file that is being recorded is more than its hash stands for.
         changed = source.has_changed()
         writer.finish(footage, source.content if store and not changed else "", costs)
@@ -162,37 +184,6 @@ class Keeper:
             self._path = store.add(self._draft, source.content, self._columns)
             self._file = self._stack.enter_context(self._path.open("rb"))
         self.stored = Observations(self._file, self._columns)
-
-    def _column(self, tap: Tap) -> Column:
-        path = tap.step.node.path
-        output = list(tap.step.method.outputs)[tap.slot - tap.step.outputs.start]
-        # The classes may come from another package than the node's, whose code alone is stamped.
-        fingerprint = checksum([self._fingerprints.get(path, path), output, layout_of(tap)])
-        return Column(f"{path}.{output}", fingerprint, tap.kind.annotation)
-
-    def _fingerprint_nodes(self, memories: Mapping[str, Memory]) -> dict[str, str]:
-        """For each observing node: a checksum of all that its values depend on, names aside."""
-        if self._store is None:
-            return {}
-        session, footage, task = self._session, self._source.footage, self._source.task
-        steps = session.plan.needed(tap.step for tap in self.taps)
-        feeds = session.plan.feeds(steps)
-        sizes = session.working_sizes(feeds, footage)
-        recipes: dict[str, list[Any]] = {}
-        for step in steps:
-            known = (path for path in step.paths if path in self._store.recipes)
-            memory = memories.get(step.node.path, Memory())
-            recipes[step.node.path] = [self._store.recipes[next(known)], memory.checksum()]
-        for feed in feeds:
-            taught = feed.kind == TRUTH and task and task.truth and task.truth.stamp()
-            origin = feed.kind == ORIGIN and footage.origin
-            recipes[feed.name] += [sizes.get(feed.slot), taught, origin]
-            recipes[feed.name] += task.input.sidecar_stamps() if origin and task else []
-        shared = [session.timing, footage.rate, footage.still, self._source.since]
-        return {
-            step.node.path: checksum([shared, _ancestry(session.plan, step, recipes)])
-            for step in steps
-        }
 
 
 def steps_of(plan: Plan, current: Pass, given: Iterable[Tap]) -> list[Step]:
@@ -213,20 +204,3 @@ def _inputs_in_use(plan: Plan, current: Pass, kept: Sequence[Tap]) -> list[Tap]:
     """What a second pass needs of an input that cannot be read again, so it is stored too."""
     feeds = plan.feeds(steps_of(plan, current, kept))
     return [plan.tap(Wire(feed.name, "value")) for feed in feeds if feed.kind not in REPLAYABLE]
-
-
-def _ancestry(plan: Plan, step: Step, recipes: Mapping[str, Any]) -> list[Any]:
-    """A node and all that feed it, numbered in the order in which they are met."""
-    nodes = [step.node]
-    numbers = {step.node.path: 0}
-    described = []
-    for node in nodes:
-        wires = []
-        for port, wire in node.wires.items():
-            source = plan.tap(wire).step.node
-            if source.path not in numbers:
-                numbers[source.path] = len(nodes)
-                nodes.append(source)
-            wires.append([port, numbers[source.path], wire.output, wire.previous])
-        described.append([recipes[node.path], wires])
-    return described

@@ -12,6 +12,7 @@ from tectum.graph.flat import FlatGraph, Wire
 from tectum.media.footage import Footage, Frame
 from tectum.media.on_demand import FramesOnDemand
 from tectum.media.pipes import ahead
+from tectum.runner.caching import keeper_for
 from tectum.runner.feeding import Feeding, feed_frames, supplier, with_last_marked
 from tectum.runner.keeping import Keeper, Stretch
 from tectum.runner.session import Moment, Pass, Session
@@ -97,7 +98,8 @@ class Playback:
         learning, judging = [], []
         for session, own in zip(self._sessions, wanted, strict=True):
             passes = session.open(own, frozen=frozen, live=self.footage.live, causal=causal)
-            keeper = self._keeper = Keeper(session, passes, self._source, self._store, self._stack)
+            keeper = keeper_for(session, passes, self._source, self._store, self._stack)
+            self._keeper = keeper
             learning += [_Lane(session, keeper, current) for current in passes[:-1]]
             judging.append(_Lane(session, keeper, passes[-1]))
         return self._stack.enter_context(closing(self._play(learning, judging, causal)))
@@ -197,7 +199,7 @@ class Playback:
             sizes=lane.session.working_sizes(feeds, footage),
             given=self._source.given,
         )
-        if lane.keeper.taps and self._source.read_ahead and not footage.live:
+        if lane.keeper.observes and self._source.read_ahead and not footage.live:
             feeding = with_last_marked(feeding, {f.slot for f in feeds if f.kind == CLOCK})
         if alone and self._source.read_ahead and not (footage.still or footage.live):
             weight = 3 * footage.size[0] * footage.size[1]

@@ -50,14 +50,18 @@ def recipe(graph: FlatGraph) -> list[Any]:
 
 
 def observing_recipes(graphs: Iterable[FlatGraph]) -> dict[str, str]:
-    """By path, a checksum of the type, parameters, files and code of each observing node.
+    return node_recipes([graph.nodes[path] for graph in graphs for path in graph.observing()], {})
 
-    They are made where the run starts, since a worker need not have the same files.
+
+def node_recipes(nodes: list[FlatNode], code: dict[str, str]) -> dict[str, str]:
+    """By path, a checksum of the type, parameters, files and code of each node.
+
+    They are made where the run starts, since a worker need not have the same files. `code` has the
+    stamps of the packages that this run has met, and gains the others.
     """
-    nodes = [graph.nodes[path] for graph in graphs for path in graph.observing()]
     if not nodes:
         return {}
-    code = {name: _code_stamp(name) for name in {"tectum", *map(_package, nodes)}}
+    code |= {name: _code_stamp(name) for name in {"tectum", *map(_package, nodes)} - set(code)}
     shared = [versions(), code["tectum"]]
     return {
         node.path: checksum(

@@ -26,7 +26,9 @@ _type_hints = cache(get_type_hints)  # each file of an archive has codecs of its
 class Codec:
     """Packs or unpacks the successive values of a wire. Raises TypeError for what it cannot."""
 
-    def __init__(self, annotation: Any) -> None:
+    def __init__(self, annotation: Any, *, repeats: bool = True) -> None:
+        """Without `repeats`, an object that comes twice is packed twice: it may have changed."""
+        self._repeats = repeats
         #: The field names of each class that the type names.
         self.classes: dict[type, list[str]] = {}
         self._collect(annotation)
@@ -53,7 +55,7 @@ class Codec:
         """The result shares memory with the value's arrays."""
         if type(value) in _PLAIN:
             return value
-        packed = [REPEAT] if value is self._last else self._pack(value)
+        packed = [REPEAT] if self._repeats and value is self._last else self._pack(value)
         self._last = value
         return packed
 

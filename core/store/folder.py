@@ -50,21 +50,39 @@ class Store:
     recipes: dict[str, str]
     #: Only files that say what their nodes cost will do, as in a comparison.
     timed: bool = False
+    #: Serves the graphs that keep no wires of their own.
+    cache: "Cache | None" = None
 
     def find(
         self, content: str, columns: Sequence[Column], stack: ExitStack
     ) -> tuple[Path, Observations] | None:
         """A whole file with these columns, if there is one. It stays open until `stack` closes."""
-        for path in self._newest_first(content):
-            # Whatever is wrong with a file, the input is just observed again.
-            with suppress(Exception), ExitStack() as trial:
-                found = Observations(trial.enter_context(path.open("rb")), columns)
-                fits = found.header.costs is not None or not self.timed
-                if fits and found.header.content == content and found.is_whole():
-                    path.touch()
-                    stack.push(trial.pop_all())
+        for path, found in self.files(content, stack):
+            if all(column.fingerprint in found.header.columns for column in columns):
+                found.select(columns)
+                if self.take(path, found):
                     return path, found
         return None
+
+    def files(self, content: str, stack: ExitStack) -> Iterator[tuple[Path, Observations]]:
+        """Those of this content, the last used first. Only their headers have been checked."""
+        for path in self._newest_first(content):
+            try:
+                found = Observations(stack.enter_context(path.open("rb")), [])
+            except Exception:  # whatever is wrong with a file, the input is just observed again
+                continue
+            fits = found.header.costs is not None or not self.timed
+            if fits and found.header.content == content:
+                yield path, found
+
+    @staticmethod
+    def take(path: Path, found: Observations) -> bool:
+        """Whether a file is undamaged. If so, it is noted as used."""
+        with suppress(Exception):
+            if found.is_whole():
+                path.touch()
+                return True
+        return False
 
     def is_whole(self, name: str) -> bool:
         """Whether a file of the store is there, and undamaged."""
@@ -93,3 +111,24 @@ class Store:
             with suppress(OSError):  # another worker may have a copy of the same input
                 used[path] = path.stat().st_mtime_ns
         return sorted(used, key=used.__getitem__, reverse=True)
+
+
+@dataclass(frozen=True)
+class Cache(Store):
+    """A store that only saves time: no result depends on what is in it."""
+
+    #: The wires that are worth storing, as node path and output.
+    wires: frozenset[tuple[str, str]] = frozenset()
+    #: A file that would be larger than this is not stored.
+    most_bytes: int = 0
+
+    def trim(self, total_bytes: int) -> None:
+        """Remove the files that were used longest ago, until the rest take no more than this."""
+        stats = ((path.stat(), path) for path in self.root.glob("*/*.zip"))
+        files = sorted(((s.st_mtime_ns, s.st_size, str(path)) for s, path in stats), reverse=True)
+        for _, size, name in files:
+            total_bytes -= size
+            if total_bytes < 0:
+                Path(name).unlink()
+                with suppress(OSError):  # it still holds others
+                    Path(name).parent.rmdir()

@@ -65,10 +65,11 @@ class _Chunk(msgspec.Struct, array_like=True):
 class ObservationWriter:
     """Encodes values as they come. Another thread compresses and writes them."""
 
-    def __init__(self, file: IO[bytes], columns: Sequence[Column]) -> None:
+    def __init__(self, file: IO[bytes], columns: Sequence[Column], *, repeats: bool = True) -> None:
+        """`repeats` is as for `Codec`."""
         self._archive = zipfile.ZipFile(file, "w")
         self._columns = columns
-        self._codecs = [Codec(column.annotation) for column in columns]
+        self._codecs = [Codec(column.annotation, repeats=repeats) for column in columns]
         self._encoder = msgspec.msgpack.Encoder()
         self._pipe: Behind[bytes] = Behind(self._write, 1)
         self._start_chunk()
@@ -139,6 +140,10 @@ class Observations:
         self.header = msgspec.json.decode(self._archive.read(HEADER), type=Header)
         if (self.header.format, self.header.version) != (FORMAT, FORMAT_VERSION):
             raise ValueError("it is of another format")
+        self.select(columns)
+
+    def select(self, columns: Sequence[Column]) -> None:
+        """Read these columns from now on."""
         self._columns = columns
         self._places = [self.header.columns.index(column.fingerprint) for column in columns]
 
