@@ -17,6 +17,7 @@ from .model import Model, load
 from .resources import once
 from .running import run
 from .truth.files import read_array, read_mot_truth, read_truth_frames
+from .tuning.study import tune
 from .values.arrays import Floats, Image, Map, Maps, Mask, resize, to_grey, to_rgb, to_unit_range
 from .values.attention import Evidence, Match, Matches, Network, ScanPath
 from .values.filters import (
@@ -170,6 +171,7 @@ __all__ = [
     "to_grey",
     "to_rgb",
     "to_unit_range",
+    "tune",
     "write_archive",
     "write_csv",
     "write_picture",

@@ -6,7 +6,8 @@ from dataclasses import field
 import numpy as np
 
 import tectum
-from tectum import Clock, Image, Map, Origin, node
+from tectum import Clock, Image, Map, Origin, Truth, node
+from tectum.nodes.maps.shaping import blur
 
 CALLS = Counter()
 
@@ -35,14 +36,31 @@ def level(values: Map, *, gain: float = 1) -> float:
     return gain * float(values.std())
 
 
-def still(first="reused.grey"):
+def still(first="reused.grey", last="maps.blur"):
     graph = tectum.Graph()
     values = graph.add("grey", first, {"image": graph.input("image", Image)})
     fused = graph.add("fusion", "fusion.sum", {"maps": [values]})
-    graph.output(saliency=graph.add("blur", "maps.blur", {"values": fused}))
+    graph.output(saliency=graph.add("blur", last, {"values": fused}))
     return graph
 
 
 @node("reused.beside")
 def beside(image: Image, origin: Origin) -> Map:
     return grey(image)
+
+
+@node("reused.moved")
+def move(values: Map, *, pixels: int = 0, sigma: float = 0.03) -> Map:
+    CALLS["moved"] += 1
+    if pixels > 50:
+        raise ValueError("that is too far")
+    return blur(np.roll(np.abs(values - np.median(values)), pixels, axis=1), sigma=sigma)
+
+
+def moved():
+    return still(last="reused.moved")
+
+
+@node("reused.peaked")
+def peaked(saliency: Map, truth: Truth) -> float:
+    return -float(np.abs(saliency - np.median(saliency)).mean())

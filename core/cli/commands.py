@@ -21,6 +21,7 @@ from tectum.cli.options import (
     parse_settings,
     parse_variations,
 )
+from tectum.cli.tuning import tune
 from tectum.errors import UsageError
 from tectum.media.addresses import is_address
 
@@ -187,6 +188,9 @@ def compare(
         print(LEGEND)
     print_outcome(found.inputs, found.report)
     raise Exit(any(record.status == "failed" for record in found.inputs))
+
+
+app.command()(tune)
 
 
 @app.command()

@@ -51,9 +51,18 @@ class _Bar(Watcher):
 
 @contextmanager
 def watching() -> Iterator[Watcher]:
+    with progress_bar() as progress:
+        try:
+            yield _Bar(progress)
+        except KeyboardInterrupt:
+            print("Interrupted. Run the same command again to finish.", file=sys.stderr)
+            raise
+
+
+def progress_bar() -> Progress:
     console = Console(stderr=True)
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
-    with Progress(
+    return Progress(
         *columns,
         TimeRemainingColumn(),
         TextColumn("left"),
@@ -62,12 +71,7 @@ def watching() -> Iterator[Watcher]:
         disable=not console.is_terminal,
         redirect_stdout=False,
         refresh_per_second=4,
-    ) as progress:
-        try:
-            yield _Bar(progress)
-        except KeyboardInterrupt:
-            print("Interrupted. The same command goes on from what was finished.", file=sys.stderr)
-            raise
+    )
 
 
 def print_table(rows: Sequence[Sequence[Any]]) -> None:

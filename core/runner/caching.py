@@ -141,11 +141,10 @@ def _storable(
 def _is_repeatable(step: Step) -> bool:
     """Whether its fingerprint covers all that it depends on, and leaving it out changes nothing.
 
-    With the Origin, a node can read files beside the input. A node that gathers over a run has
-    seen the other inputs. One with a lazy port decides how often other nodes run.
+    With the Origin, a node can read files beside the input. One with a lazy port decides how
+    often other nodes run.
     """
     node_type = step.node.type
     if isinstance(node_type, InputType):
         return node_type.kind != ORIGIN
-    gathers = any(m.rhythm is Rhythm.RUN and m.outputs for m in node_type.contract.methods)
-    return not (gathers or step.lazy)
+    return not step.lazy
