@@ -31,10 +31,13 @@ def scan(
     left, (height, width) = to_unit_range(saliency), saliency.shape
     reach, (ys, xs) = radius * max(height, width), np.ogrid[:height, :width]
     found: list[tuple[float, float, float]] = []
-    while len(found) < fixations and left.any():
+    while len(found) < fixations:
         y, x = divmod(int(left.argmax()), width)
+        if not left[y, x]:
+            break
         found.append(((x + 0.5) / width, (y + 0.5) / height, left[y, x]))
-        left[(xs - x) ** 2 + (ys - y) ** 2 <= reach**2] = 0
+        rows, columns = (slice(max(0, at - int(reach)), at + int(reach) + 1) for at in (y, x))
+        left[rows, columns][(xs[:, columns] - x) ** 2 + (ys[rows] - y) ** 2 <= reach**2] = 0
     table = np.array(found, np.float64).reshape(-1, 3)
     return ScanPath(table[:, :2], table[:, 2], reach / np.array([width, height]))
 

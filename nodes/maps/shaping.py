@@ -5,6 +5,7 @@ from typing import cast
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from tectum import Fraction, Image, Map, Maps, Positive, node, resize, to_unit_range
 
@@ -63,10 +64,12 @@ def texture(maps: Maps, *, sigma: Fraction = 0.01) -> Maps:
     return {name: deviation(values) for name, values in maps.items()}
 
 
+def centred_profile(length: int, sigma: float) -> NDArray[np.float64]:
+    return np.exp(-0.5 * (((np.arange(length) + 0.5) / length - 0.5) / sigma) ** 2)
+
+
 def _centred(shape: tuple[int, ...], sigma: float) -> Map:
-    down, across = (
-        np.exp(-0.5 * (((np.arange(n) + 0.5) / n - 0.5) / sigma) ** 2) for n in shape[:2]
-    )
+    down, across = (centred_profile(length, sigma) for length in shape[:2])
     return np.outer(down, across).astype(np.float32)
 
 

@@ -17,11 +17,12 @@ Table = NDArray[np.float64]
 class FrameScores(NamedTuple):
     frame_auc: Score
     eer: Score
+    frame_ap: Score
 
 
 @node("metric.frames")
 class Frames:
-    """The area under the ROC curve and the equal error rate, over the frames of all inputs."""
+    """The area under the ROC curve, equal error rate and average precision, over all frames."""
 
     _seen: Counter[tuple[float, bool]] = field(default_factory=Counter, init=False)
 
@@ -31,15 +32,31 @@ class Frames:
 
     def end_input(self) -> FrameScores:
         rows = np.array([(*key, count) for key, count in self._seen.items()], np.float64)
-        return FrameScores(Score(rows, _area, roc=_on_grid), Score(rows, _equal_error, True))
+        return FrameScores(
+            Score(rows, _area, roc=_on_grid),
+            Score(rows, _equal_error, True),
+            Score(rows, _average_precision),
+        )
 
 
-def _curve(rows: Table, weights: Table) -> tuple[Table, Table] | None:
-    """False and true positive rates, from rows of (score, abnormal, count)."""
+def _positives(rows: Table, weights: Table) -> tuple[Table, Table]:
+    """False and true positives as the threshold falls, from rows of (score, abnormal, count)."""
     levels, counts = np.unique(-rows[:, 0], return_inverse=True)[1], weights * rows[:, 2]
     false, true = (
         np.r_[0, np.bincount(levels, counts * (rows[:, 1] == k)).cumsum()] for k in (0, 1)
     )
+    return false, true
+
+
+def _average_precision(rows: Table, weights: Table) -> float:
+    false, true = _positives(rows, weights)
+    precision = true[1:] / np.maximum(true + false, 1)[1:]
+    return float(np.diff(true) @ precision / true[-1]) if true[-1] else math.nan
+
+
+def _curve(rows: Table, weights: Table) -> tuple[Table, Table] | None:
+    """False and true positive rates."""
+    false, true = _positives(rows, weights)
     return (false / false[-1], true / true[-1]) if false[-1] and true[-1] else None
 
 

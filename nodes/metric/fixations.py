@@ -6,7 +6,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from tectum import ROC_GRID, Map, Score, Truth, node
+from tectum import ROC_GRID, Map, Positive, Score, Truth, node
+from tectum.nodes.maps.shaping import centred_profile
 
 EPSILON = 2.2204e-16  # as in the MIT benchmark
 
@@ -28,19 +29,20 @@ def fixations(saliency: Map, truth: Truth) -> FixationScores:
     """AUC-Judd, shuffled AUC, whose negatives are the other pictures' fixations, and NSS."""
     if truth.fixations is None:
         return FixationScores(Score.of(), Score.of(), Score.of())
-    places = _pixels(truth.fixations, saliency.shape)
+    places = pixels(truth.fixations, saliency.shape)
     hits, flat = np.sort(saliency.flat[places]), saliency.ravel()
     mean, deviation = (part.item() for part in cv2.meanStdDev(saliency))
     nss = (hits.mean(dtype=np.float64) - mean) / deviation if deviation else 0.0
     shuffled = Score.of()
     if truth.others is not None and len(truth.others):
-        misses = np.sort(flat[_pixels(truth.others, saliency.shape)])
+        misses = np.sort(flat[pixels(truth.others, saliency.shape)])
         beaten = np.searchsorted(misses, hits, "left") + np.searchsorted(misses, hits, "right")
         shuffled = Score.of(beaten.mean() / 2 / len(misses))
     return FixationScores(_judd(hits, np.sort(np.delete(flat, places))), shuffled, Score.of(nss))
 
 
-def _pixels(points: NDArray[np.float64], shape: tuple[int, ...]) -> NDArray[np.intp]:
+def pixels(points: NDArray[np.float64], shape: tuple[int, ...]) -> NDArray[np.intp]:
+    """The flat index of the pixel that each point is in."""
     x, y = (points * shape[::-1]).astype(np.intp).T
     return np.asarray(np.ravel_multi_index((y, x), shape, mode="clip"))
 
@@ -58,6 +60,22 @@ def _judd(hits: Map, misses: Map) -> Score:
 
 def _mean_curve(rows: NDArray[np.float64]) -> Any:
     return rows[:, 1:].mean(axis=0)
+
+
+@node("metric.information_gain")
+def information_gain(saliency: Map, truth: Truth, *, sigma: Positive = 0.25) -> Score:
+    """Bits a fixation that the map gains over a centred Gaussian (Kümmerer et al. 2015).
+
+    Both are scaled to sum to 1. The Gaussian is `sigma` of each side wide, as `maps.center` is.
+    """
+    if truth.fixations is None:
+        return Score.of()
+    rows, columns = np.unravel_index(pixels(truth.fixations, saliency.shape), saliency.shape)
+    total = cv2.sumElems(saliency)[0]
+    own = saliency[rows, columns].astype(np.float64) / total if total else 1 / saliency.size
+    down, across = (centred_profile(length, sigma) for length in saliency.shape)
+    baseline = down[rows] * across[columns] / (down.sum() * across.sum())
+    return Score.of(float(np.log2((EPSILON + own) / (EPSILON + baseline)).mean()))
 
 
 @node("metric.density")

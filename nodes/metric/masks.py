@@ -26,9 +26,8 @@ def objects(saliency: Map, truth: Truth, *, most_fixations: Count = 20) -> Objec
     F has beta^2 = 0.3, at a threshold of twice the map's mean (Achanta et al. 2009). A target that
     is not reached counts as `most_fixations` + 1.
     """
-    if truth.mask is None or truth.scored is not None or truth.abnormal is not None:
+    if (target := _target(truth, saliency.shape)) is None:
         return ObjectScores(Score.of(), Score.of(), Score.of())
-    target = resize(truth.mask, saliency.shape)
     found = (saliency >= min(2 * saliency.mean(), saliency.max())) & (saliency > 0)
     counts = (int(np.count_nonzero(mask)) for mask in (found & target, found, target))
     x, y = (scan(saliency, fixations=most_fixations).points * target.shape[::-1]).astype(int).T
@@ -38,6 +37,24 @@ def objects(saliency: Map, truth: Truth, *, most_fixations: Count = 20) -> Objec
         Score.of(float(np.abs(saliency - target).mean()), lower_is_better=True),
         Score.of(int(steps), lower_is_better=True),
     )
+
+
+@node("metric.average_precision")
+def average_precision(saliency: Map, truth: Truth) -> Score:
+    """The mean, over an object's pixels, of the precision at a threshold of that pixel's value."""
+    if (target := _target(truth, saliency.shape)) is None or not target.any():
+        return Score.of()
+    hits = np.sort(saliency[target])
+    levels, below, counts = np.unique(hits, return_index=True, return_counts=True)
+    claimed = saliency.size - np.searchsorted(np.sort(saliency, axis=None), levels)
+    return Score.of(float(counts @ ((len(hits) - below) / claimed)) / len(hits))
+
+
+def _target(truth: Truth, shape: tuple[int, ...]) -> Mask | None:
+    """None unless the mask is of an object, and not of what moves or of what is abnormal."""
+    if truth.mask is None or truth.scored is not None or truth.abnormal is not None:
+        return None
+    return resize(truth.mask, shape)
 
 
 class ChangeScores(NamedTuple):

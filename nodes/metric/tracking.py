@@ -8,7 +8,11 @@ import numpy as np
 
 from tectum import Fraction, Score, Tracks, Truth, node
 from tectum.nodes.metric.ratios import ratio
-from tectum.nodes.track.overlap import best_pairs, iou
+from tectum.nodes.track.overlap import Table, best_pairs, iou
+
+
+def overlaps_of(true: Tracks, found: Tracks) -> Table:
+    return iou(*(np.ascontiguousarray(tracks.boxes, np.float64) for tracks in (true, found)))
 
 
 class TrackScores(NamedTuple):
@@ -29,7 +33,7 @@ class Tracking:
         if truth.tracks is None:
             return
         true, found = truth.tracks.ids.tolist(), tracks.ids.tolist()
-        overlaps = iou(*(np.ascontiguousarray(t.boxes, np.float64) for t in (truth.tracks, tracks)))
+        overlaps = overlaps_of(truth.tracks, tracks)
         near = np.argwhere(overlaps >= self.overlap).tolist()
         self._together.update((true[i], found[j]) for i, j in near)
         gains = np.where(overlaps >= self.overlap, overlaps + len(true), 0)  # most pairs first

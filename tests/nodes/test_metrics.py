@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import motmetrics
 import numpy as np
 import pytest
@@ -8,8 +10,9 @@ from sklearn import metrics
 
 from tectum import Clock, Event, Tracks, Truth
 from tectum.nodes.metric.anomalies import EventOverlap, Frames
-from tectum.nodes.metric.fixations import density, fixations
-from tectum.nodes.metric.masks import Change, objects
+from tectum.nodes.metric.fixations import density, fixations, information_gain
+from tectum.nodes.metric.masks import Change, average_precision, objects
+from tectum.nodes.metric.scanpaths import string_edit
 from tectum.nodes.metric.tracking import Tracking
 
 seeds = st.integers(0, 10_000)
@@ -63,6 +66,64 @@ def test_an_empty_map_scores_chance():
     assert values(fixations(np.zeros((9, 9), "f"), truth)) == [0.5, 0.5, 0]
 
 
+@given(seeds)
+def test_information_gain_is_a_ratio_of_log_likelihoods(seed):
+    random = np.random.default_rng(seed)
+    saliency = random.random((30, 40), np.float32) + 0.01
+    points = random.random((25, 2))
+    centres = np.dstack(np.mgrid[:30, :40]) + 0.5
+    baseline = stats.multivariate_normal([15, 20], [7.5**2, 10**2]).pdf(centres)
+    fixated = [int(y * 30) * 40 + int(x * 40) for x, y in points]
+    own, theirs = (
+        metrics.log_loss(fixated, [p.ravel() / p.sum()] * 25, labels=range(1200))
+        for p in (saliency.astype(float), baseline)
+    )
+    gain = information_gain(saliency, Truth(fixations=points))
+    assert gain.value == pytest.approx((theirs - own) / np.log(2), abs=1e-5)
+    assert information_gain(baseline.astype("f"), Truth(fixations=points)).value == pytest.approx(
+        0, abs=1e-5
+    )
+
+
+def edits(a, b):
+    if not a or not b:
+        return len(a) + len(b)
+    return min(edits(a[1:], b) + 1, edits(a, b[1:]) + 1, edits(a[1:], b[1:]) + (a[0] != b[0]))
+
+
+@given(seeds)
+def test_string_edit_matches_the_literal_recursion(seed):
+    random = np.random.default_rng(seed)
+    saliency = random.random((30, 40), np.float32)
+    left, own = saliency.copy(), []
+    for _ in range(5):
+        y, x = np.unravel_index(left.argmax(), left.shape)
+        own.append((x // 8, y // 6))
+        left[np.hypot(*(np.mgrid[:30, :40] - [[[y]], [[x]]])) <= 0.08 * 40] = 0
+    paths = tuple(random.random((length, 2)) for length in (1, 3, 5, 5))
+    paths += ((np.array(own[1:]) + 0.5) / 5,)
+    strings = [[(int(5 * x), int(5 * y)) for x, y in path] for path in paths]
+    expected = np.mean([1 - edits(own[: len(s)], s) / len(s) for s in strings])
+    assert string_edit(saliency, Truth(scanpaths=paths)).value == pytest.approx(expected)
+    assert string_edit(0 * saliency, Truth(scanpaths=paths)).value == 0
+
+
+@given(seeds)
+def test_average_precision_matches_scikit_learn_and_its_definition(seed):
+    random = np.random.default_rng(seed)
+    saliency = random.random((12, 16), np.float32).round(1)
+    target = random.random((12, 16)) < saliency
+    found = average_precision(saliency, Truth(mask=target)).value
+    assert found == pytest.approx(metrics.average_precision_score(target.ravel(), saliency.ravel()))
+    assert found == pytest.approx(np.mean([target[saliency >= v].mean() for v in saliency[target]]))
+
+
+@pytest.mark.parametrize("metric", [information_gain, string_edit, average_precision])
+def test_a_metric_that_does_not_apply_never_reads_the_map(metric):
+    for truth in (Truth(), Truth(abnormal=True, mask=np.ones((2, 2), bool))):
+        assert not len(metric(SimpleNamespace(shape=(2, 2)), truth).rows)
+
+
 def test_object_metrics_on_a_worked_case():
     saliency, target = np.zeros((20, 20), "f"), np.zeros((20, 20), bool)
     saliency[2, 2], saliency[10:14, 10:14], target[10:14, 10:18] = 1, 0.5, True
@@ -112,8 +173,9 @@ def test_frame_metrics_match_scikit_learn(seed):
     scores = (random.normal(size=200) + labels).round(1)
     for score, label in zip(scores, labels, strict=True):
         node(score, Truth(abnormal=label))
-    auc, eer = values(node.end_input())
+    auc, eer, precision = values(node.end_input())
     false, true, _ = metrics.roc_curve(labels, scores)
+    assert precision == pytest.approx(metrics.average_precision_score(labels, scores))
     assert auc == pytest.approx(metrics.roc_auc_score(labels, scores))
     assert (
         np.interp(eer - 1e-9, false, true) - 1e-6
