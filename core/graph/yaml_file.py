@@ -1,6 +1,8 @@
 """YAML with line numbers."""
 
+import copy
 import io
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -22,11 +24,10 @@ def read_yaml(path: Path, problems: Problems) -> tuple[Any, Lines] | None:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise YAMLError(f"a graph file may have at most {MAX_BYTES:,} bytes")
-        yaml = YAML(typ="safe", pure=True)
-        yaml.allow_duplicate_keys = True  # reported below, along with every other mistake
-        root = yaml.compose(path.read_bytes())
-        lines = _lines(root, path, problems)
-        return (root and yaml.constructor.construct_document(root)), lines
+        data, lines, repeated = copy.deepcopy(_parse(path.read_bytes()))
+        for number, message in repeated:
+            problems.add(Where(path, number), message)
+        return data, lines
     except OSError as error:
         message = f"cannot be read: {error.strerror}"
     except RecursionError:
@@ -60,7 +61,18 @@ def dump_yaml(data: Any, *, flow: bool | None = None) -> str:
     return text.getvalue()
 
 
-def _lines(root: Any, path: Path, problems: Problems) -> Lines:
+@lru_cache(maxsize=32)  # each variant or trial of a graph reads the same files
+def _parse(content: bytes) -> tuple[Any, Lines, list[tuple[int, str]]]:
+    """The data, the line of each key, and a line and a message for each key that is repeated."""
+    yaml = YAML(typ="safe", pure=True)
+    yaml.allow_duplicate_keys = True  # they are reported along with every other mistake
+    root = yaml.compose(content)
+    repeated: list[tuple[int, str]] = []
+    lines = _lines(root, repeated)
+    return (root and yaml.constructor.construct_document(root)), lines, repeated
+
+
+def _lines(root: Any, repeated: list[tuple[int, str]]) -> Lines:
     lines: Lines = {(): 1}
     waiting: list[tuple[tuple[Any, ...], Any]] = [((), root)]
     for _ in range(MAX_VALUES):
@@ -76,7 +88,7 @@ def _lines(root: Any, path: Path, problems: Problems) -> Lines:
                 at, line = (*keys, str(key.value)), key.start_mark.line + 1
                 if at in lines:
                     message = f'"{key.value}" is given twice; it is also on line {lines[at]}.'
-                    problems.add(Where(path, line), message)
+                    repeated.append((line, message))
                 else:
                     lines[at] = line
                     waiting.append((at, child))
