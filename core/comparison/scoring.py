@@ -20,8 +20,8 @@ from tectum.graph.scheduler import Scheduler
 from tectum.media.footage import Footage
 from tectum.runner.delivery import deliver
 from tectum.runner.feeding import is_video_graph
-from tectum.values.geometry import Tracks
 from tectum.values.arrays import ImageOptions, Size
+from tectum.values.geometry import Tracks
 from tectum.values.kinds import CLOCK, FLOAT, INT, MAP, OCCURRENCES, ORIGIN, SCORE, TRUTH
 from tectum.values.scores import Score
 from tectum.values.temporal import Clock

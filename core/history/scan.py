@@ -21,8 +21,8 @@ from tectum.history.schedule import Schedule
 from tectum.history.timeline import lay_out
 from tectum.runner.batch import Batch, Watcher, crashed
 from tectum.runner.findings import is_clip
-from tectum.runner.folder import MANIFEST, OutputFolder
 from tectum.runner.fingerprints import layout_of
+from tectum.runner.folder import MANIFEST, OutputFolder
 from tectum.runner.job import Job, failed
 from tectum.runner.provenance import recipe
 from tectum.runner.record import Record

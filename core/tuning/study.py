@@ -9,9 +9,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from tectum.comparison.ranking import LEADING
 from tectum.comparison.reuse import Reuse
 from tectum.comparison.scoring import Treatment, plan_marking, titles_of
-from tectum.comparison.summary import LEADING
 from tectum.comparison.tasks import all_fixations, find_tasks
 from tectum.comparison.trial import Result
 from tectum.errors import InputError, UsageError, hint

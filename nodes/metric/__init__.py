@@ -2,4 +2,14 @@
 
 from . import anomalies, fixations, hota, incidents, masks, ratios, regions, scanpaths, tracking
 
-__all__ = ["anomalies", "fixations", "hota", "incidents", "masks", "ratios", "regions", "scanpaths", "tracking"]
+__all__ = [
+    "anomalies",
+    "fixations",
+    "hota",
+    "incidents",
+    "masks",
+    "ratios",
+    "regions",
+    "scanpaths",
+    "tracking",
+]
