@@ -46,7 +46,7 @@ def test_the_command_writes_tables_and_runnable_variants(cli, study):
         and "warning" not in done.stderr
     )
     rows = list(csv.DictReader(Path("out/scores.csv").read_text().splitlines()))
-    assert list(rows[0]) == ["variant", "metric", "mean", "low", "high"] and len(rows) == 5 * 7
+    assert list(rows[0]) == ["variant", "metric", "mean", "low", "high"] and len(rows) == 5 * 8
     assert all(float(row["low"]) <= float(row["mean"]) <= float(row["high"]) for row in rows)
     (saved,) = Path("out/variants").glob("3-*.yaml")
     cli("run", saved, "test", "-o", "alone", "--memory", saved.with_suffix(".npz"), "--frozen")

@@ -28,6 +28,9 @@ CASES = {
     "shanghaitech": (graph("area", "mask", "shade"), "testing/frames"),
     "motchallenge": (tracker(), "train"),
 }
+#: Two layouts do not tell viewers apart, and plain ranges have no masks.
+UNSHARED = {name: {"string_edit"} for name in ("mit1003", "cat2000")}
+UNSHARED |= {name: {"rbdc", "tbdc"} for name in ("ucsd", "avenue", "shanghaitech")}
 
 
 def truths(given, truth="shipped", count=1):
@@ -42,8 +45,13 @@ def test_a_layout_scores_as_its_plain_form_does(name):
     model, part = CASES[name]
     plain = scores(model, "plain", "plain", fps=5 if name == "motchallenge" else None)
     assert plain
-    assert scores(model, "shipped", "shipped") == pytest.approx(plain, abs=1e-6)
-    assert scores(model, f"shipped/{part}", "shipped") == pytest.approx(plain, abs=1e-6)
+    for given in ("shipped", f"shipped/{part}"):
+        shipped = scores(model, given, "shipped")
+        assert {metric for _, metric in shipped.keys() ^ plain.keys()} == UNSHARED.get(name, set())
+        shared = shipped.keys() & plain.keys()
+        assert [shipped[key] for key in shared] == pytest.approx(
+            [plain[key] for key in shared], abs=1e-6
+        )
 
 
 @pytest.mark.parametrize(
