@@ -15,12 +15,12 @@ from tectum.values.scores import Score
 LEADING = ("auc_judd", "frame_auc", "f_measure", "mota", "cc", "found")
 MOST_NAMED = 4  # variants in a list within a sentence
 TIMING = "Time is the median for a variant's own nodes, without decoding or scoring."
-LEGEND = "* best   = tied with the best   ↓ lower is better"
+LEGEND = "* best   = tied with the best   ? too few inputs to tell   ↓ lower is better"
 
 
 class Cell(NamedTuple):
     value: str
-    #: "*" for the best, and "=" for one that is tied with it.
+    #: "*" for the best, "=" for one that is tied with it, and "?" if the inputs are too few.
     mark: str = ""
     interval: str = ""
 
@@ -115,8 +115,8 @@ class Ranking:
             f"Scores over {count:,} input{'s' * (count != 1)}, with 95% bootstrap intervals. "
             "* marks the best, and = those that are tied with it: every pair is tested on the same "
             "inputs, by a t-test on jackknife pseudo-values with Holm's correction, at "
-            f"{LEVEL:.0%}. ↓ marks a metric on which lower is better. A baseline is not ranked. "
-            + TIMING
+            f"{LEVEL:.0%}. ? marks where the inputs are too few to tell, and ↓ a metric on which "
+            "lower is better. A baseline is not ranked. " + TIMING
         )
 
     def title(self, metric: str) -> str:
@@ -161,7 +161,8 @@ def _amount(gap: float) -> str:
 def _cell(standing: Standing | None) -> Cell:
     if standing is None or not _has_value(standing):
         return Cell("" if standing is None else "n/a")
-    mark = "*" if standing.best else "=" if standing.tied else ""
+    tie = "=" if standing.inputs >= standing.needed else "?"
+    mark = "*" if standing.best else tie * standing.tied
     has_interval = standing.inputs > 1 and math.isfinite(standing.low)
     interval = f"{standing.low:.3f} to {standing.high:.3f}" if has_interval else ""
     return Cell(f"{standing.mean:.3f}", mark, interval)

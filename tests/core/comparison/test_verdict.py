@@ -98,6 +98,7 @@ def test_the_verdict_names_the_best_its_lead_and_the_ties():
 
 def test_too_few_inputs_are_said_to_be():
     assert ranking(5, a=BASE, b=BASE - 0.3).verdict().startswith("There are too few inputs")
+    assert [row[1].mark for row in ranking(5, a=BASE, b=BASE - 0.3).table().rows] == ["*", "?"]
     assert ranking(6, a=BASE, b=BASE - 0.3).verdict().startswith("a is best")
 
 
