@@ -38,7 +38,11 @@ def fixations(saliency: Map, truth: Truth) -> FixationScores:
         misses = np.sort(flat[pixels(truth.others, saliency.shape)])
         beaten = np.searchsorted(misses, hits, "left") + np.searchsorted(misses, hits, "right")
         shuffled = Score.of(beaten.mean() / 2 / len(misses))
-    return FixationScores(_judd(hits, np.sort(np.delete(flat, places))), shuffled, Score.of(nss))
+    unfixated = flat.copy()
+    unfixated[places] = np.inf
+    unfixated.sort()
+    judd = _judd(hits, unfixated[: np.searchsorted(unfixated, np.float32(np.inf))])
+    return FixationScores(judd, shuffled, Score.of(nss))
 
 
 def pixels(points: NDArray[np.float64], shape: tuple[int, ...]) -> NDArray[np.intp]:
@@ -51,11 +55,11 @@ def _judd(hits: Map, misses: Map) -> Score:
     """The ROC curve has a point at each fixated value; the unfixated pixels are the negatives."""
     levels = np.unique(hits)[::-1]
     true, false = (
-        np.r_[0, 1 - np.searchsorted(values, levels) / max(len(values), 1), 1]
+        np.concatenate([[0], 1 - np.searchsorted(values, levels) / max(len(values), 1), [1]])
         for values in (hits, misses)
     )
-    row = [np.trapezoid(true, false), *np.interp(ROC_GRID, false, true)]
-    return Score(np.array([row]), roc=_mean_curve)
+    row = np.append(np.trapezoid(true, false), np.interp(ROC_GRID, false, true))
+    return Score(row[None], roc=_mean_curve)
 
 
 def _mean_curve(rows: NDArray[np.float64]) -> Any:
@@ -88,10 +92,12 @@ def density(saliency: Map, truth: Truth) -> DensityScores:
     a, b = p - 1 / p.size, q - 1 / q.size
     spread = np.sqrt(float(a @ a) * float(b @ b))
     cc = float(a @ b) / spread if np.ptp(p) and spread else 0.0
-    kl = q @ np.log(EPSILON + q / (p + EPSILON))
+    # In place, since a new array of this size costs more than the arithmetic.
+    ratios = np.divide(q, np.add(p, EPSILON, out=a), out=a)
+    kl = q @ np.log(np.add(ratios, EPSILON, out=a), out=a)
     return DensityScores(
         Score.of(cc),
-        Score.of(float(np.minimum(p, q).sum())),
+        Score.of(float(np.minimum(p, q, out=b).sum())),
         Score.of(float(kl), lower_is_better=True),
     )
 
