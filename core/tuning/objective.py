@@ -20,7 +20,7 @@ from tectum.values.scores import Score
 
 #: The longest side at which trials' maps are scored. At the input's size, scoring a map costs ten
 #: times what most last stages do.
-SEARCH_SIDE = 200
+SEARCH_SIDE = 160
 #: The one built-in metric that reads the other inputs' fixations, which are slow to gather.
 SHUFFLED = "sauc"
 

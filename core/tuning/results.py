@@ -1,29 +1,46 @@
 """What a search found, and the files that say so."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from tectum.comparison.statistics import standings
-from tectum.comparison.trial import Result
 from tectum.graph.yaml_file import dump_yaml
 from tectum.media.files import write_csv
 from tectum.runner.record import Record
 from tectum.tuning.search import WHOLE, Candidate
-from tectum.values.scores import Score
+from tectum.tuning.sheet import Sheet
 
 BEST = "best.yaml"
 FILES = (BEST, "best.npz", "scores.csv", "per_input.csv", "trials.csv", "folds.csv", "run.json")
 VARIANTS = ("default", "tuned")
 
 
-class HeldOut(NamedTuple):
-    """One input's results, with the default graph and with the one that its fold chose."""
+class HeldOut:
+    """Each input's scores with the default graph, and with the one that its fold chose."""
 
-    fold: int
-    default: Result
-    tuned: Result
+    def __init__(self, default: Sheet, tuned: Sheet, folds: Mapping[str, int]) -> None:
+        self._sheets = default, tuned
+        #: By the name of each input that both could score.
+        self.folds = {name: fold for name, fold in folds.items() if not tuned.has_failed(name)}
+
+    def means(self, leading: str, seed: int) -> Iterator[dict[str, Any]]:
+        for metric in dict.fromkeys([leading, *self._sheets[0].examples]):
+            columns = ([sheet.score(metric, name) for name in self.folds] for sheet in self._sheets)
+            scores = {variant: column for variant, column in enumerate(columns) if any(column)}
+            for variant, s in sorted(standings(scores, seed).items()) if scores else ():
+                row = {"variant": VARIANTS[variant], "metric": metric}
+                yield row | {"mean": s.mean, "low": s.low, "high": s.high}
+
+    def per_input(self) -> Iterator[dict[str, Any]]:
+        for name, fold in self.folds.items():
+            for variant, sheet in zip(VARIANTS, self._sheets, strict=True):
+                row = {"variant": variant, "input": sheet.records[name].path}
+                for metric in sheet.examples:
+                    if score := sheet.score(metric, name):
+                        yield row | {"metric": metric, "value": score.value, "fold": fold}
 
 
 class Tuning(list[dict[str, Any]]):
@@ -35,25 +52,30 @@ class Tuning(list[dict[str, Any]]):
     best: dict[str, Any]
     #: The graph file with those values.
     graph: Path
-    per_input: list[dict[str, Any]]
     trials: list[dict[str, Any]]
     folds: list[dict[str, Any]]
     inputs: list[Record]
+    _held_out: HeldOut
+
+    @cached_property
+    def per_input(self) -> list[dict[str, Any]]:
+        return list(self._held_out.per_input())
 
     def write_tables(self, folder: Path) -> None:
         tables = {
-            "scores": self,
-            "per_input": self.per_input,
-            "trials": self.trials,
-            "folds": self.folds,
+            "scores": iter(self),
+            "per_input": self._held_out.per_input(),
+            "trials": iter(self.trials),
+            "folds": iter(self.folds),
         }
         for name, rows in tables.items():
-            cells = (map(as_cell, row.values()) for row in rows)
-            write_csv(folder / f"{name}.csv", list(rows[0]), cells)
+            first = next(rows)
+            cells = (map(as_cell, row.values()) for row in chain([first], rows))
+            write_csv(folder / f"{name}.csv", list(first), cells)
 
 
 def tabulate(
-    held_out: Sequence[HeldOut],
+    held_out: HeldOut,
     candidates: Sequence[Candidate],
     chosen: Mapping[int, Candidate],
     keys: Sequence[str],
@@ -61,22 +83,10 @@ def tabulate(
     seed: int,
 ) -> Tuning:
     """`chosen` is by search, and `keys` are those that were searched."""
-    table: dict[str, dict[int, list[Score | None]]] = defaultdict(dict, {metric: {}})
-    per_input = []
-    for place, (fold, *results) in enumerate(held_out):
-        for variant, result in enumerate(results):
-            for name, score in result.scores[0].items():
-                table[name].setdefault(variant, [None] * len(held_out))[place] = score
-                row = {"variant": VARIANTS[variant], "input": result.record.path, "metric": name}
-                per_input.append(row | {"value": score.value, "fold": fold})
-    found = Tuning(
-        {"variant": VARIANTS[v], "metric": name, "mean": s.mean, "low": s.low, "high": s.high}
-        for name, scores in table.items()
-        for v, s in sorted(standings(scores, seed).items())
-    )
+    found = Tuning(held_out.means(metric, seed))
+    found._held_out = held_out
     found.metric = metric
     found.best = chosen[WHOLE].settings
-    found.per_input = per_input
     found.trials = [
         _described(c, keys) | {metric: c.values[WHOLE] if c.values else None, "failure": c.fault}
         for c in candidates

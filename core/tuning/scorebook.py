@@ -20,6 +20,11 @@ CREATE TABLE IF NOT EXISTS scores (
 """
 
 
+def measured_rows(score: Score) -> Table:
+    """Without the columns that only a chart reads."""
+    return score.rows[:, :1] if score.measure is weighted_mean else score.rows
+
+
 class Scorebook:
     """Trials and inputs go by checksums of all that their scores depend on."""
 
@@ -28,7 +33,7 @@ class Scorebook:
         self._due = 0.0
 
     def add(self, trial: str, item: str, score: Score) -> None:
-        rows = score.rows[:, :1] if score.measure is weighted_mean else score.rows
+        rows = measured_rows(score)
         entry = trial, item, rows.shape[1], rows.astype("<f8").tobytes()
         self._database.execute("INSERT OR REPLACE INTO scores VALUES (?, ?, ?, ?)", entry)
         if time.monotonic() > self._due:

@@ -13,7 +13,6 @@ from tectum.comparison.ranking import LEADING
 from tectum.comparison.reuse import Reuse
 from tectum.comparison.scoring import Treatment, plan_marking, titles_of
 from tectum.comparison.tasks import all_fixations, find_tasks
-from tectum.comparison.trial import Result
 from tectum.errors import InputError, UsageError, hint
 from tectum.graph.flat import FlatGraph
 from tectum.graph.registry import registry
@@ -28,6 +27,7 @@ from tectum.tuning.objective import Metric, Objective
 from tectum.tuning.results import BEST, FILES, HeldOut, Tuning, tabulate
 from tectum.tuning.scorebook import open_scorebook
 from tectum.tuning.search import Candidate, Search, deal_folds
+from tectum.tuning.sheet import Sheet
 from tectum.tuning.space import Space
 
 TRIALS = 50
@@ -76,9 +76,10 @@ def tune(
         bench = Bench(space, lessons, reuse, folder.staging, fps, workers)
         fixations = all_fixations(tests)
         score = partial(_score_fully, bench, nodes, fixations)
-        defaults = score(space.default, tests, lambda s: report(END_SHARE * s, "the default"))
-        chosen_metric = _applying_metric(list(defaults.values()), name, nodes)
-        usable = _scored_on(chosen_metric.name, tests, defaults)
+        default = Sheet()
+        score(default, space.default, tests, lambda s: report(END_SHARE * s, "the default"))
+        chosen_metric = _applying_metric(default, name, nodes)
+        usable = _scored_on(chosen_metric.name, tests, default)
         dealt = deal_folds(len(usable), _fold_count(folds, len(usable)), seed)
         book = stack.enter_context(open_scorebook(folder.own / "trials.sqlite"))
         searching = Search(
@@ -87,18 +88,18 @@ def tune(
         searching.run(trials, lambda s, text: report(END_SHARE + (1 - 2 * END_SHARE) * s, text))
         chosen = {fold: searching.best(fold) for fold in range(dealt.max() + 1)}
         fold_of = dict(zip((task.input.name for task in usable), dealt.tolist(), strict=True))
-        tuned: dict[str, Result] = {}
+        tuned = Sheet()
         for candidate, tasks in _by_choice(usable, fold_of, chosen):
-            advance = partial(_report_held_out, report, len(tuned), len(tasks), len(usable))
-            tuned |= score(space.resolve(candidate.settings), tasks, advance)
-        held_out = [
-            HeldOut(f, defaults[n], tuned[n]) for n, f in fold_of.items() if tuned[n].scores
-        ]
-        if not held_out:
-            raise InputError(f"the chosen graphs fail: {next(iter(tuned.values())).record.message}")
+            advance = partial(_report_held_out, report, len(tuned.records), len(tasks), len(usable))
+            score(tuned, space.resolve(candidate.settings), tasks, advance)
+        held_out = HeldOut(default, tuned, fold_of)
+        if not held_out.folds:
+            raise _nothing_scored(tuned)
         keys = list(space.axes)
         found = tabulate(held_out, searching.candidates, chosen, keys, chosen_metric.name, seed)
-        found.inputs = [result.record for result in (defaults | tuned).values()]
+        found.inputs = [
+            tuned.records.get(t.input.name) or default.records[t.input.name] for t in tests
+        ]
         found.graph = folder.root / BEST
         _write(folder, bench, found)
     if faults := [candidate.fault for candidate in searching.candidates if candidate.fault]:
@@ -147,11 +148,14 @@ def _named_metric(graph: FlatGraph, metric: str | None) -> tuple[str | None, lis
     return metric, nodes
 
 
-def _applying_metric(results: list[Result], name: str | None, nodes: list[str]) -> Metric:
-    examples = {n: s for result in results for n, s in result.scores.get(0, {}).items()}
-    if not examples:
-        record = results[0].record
-        raise InputError(f"{record.traceback}no input could be scored. The first: {record.message}")
+def _nothing_scored(sheet: Sheet) -> InputError:
+    record = next(iter(sheet.records.values()))
+    return InputError(f"{record.traceback}no input could be scored. The first: {record.message}")
+
+
+def _applying_metric(sheet: Sheet, name: str | None, nodes: list[str]) -> Metric:
+    if not (examples := sheet.examples):
+        raise _nothing_scored(sheet)
     name = name or next(one for one in (*LEADING, *examples) if one in examples)
     if name not in examples:
         raise UsageError(
@@ -160,9 +164,9 @@ def _applying_metric(results: list[Result], name: str | None, nodes: list[str]) 
     return Metric(name, nodes, examples[name])
 
 
-def _scored_on(metric: str, tests: list[Task], results: Mapping[str, Result]) -> list[Task]:
-    scored = [task for task in tests if results[task.input.name].scores]
-    usable = [task for task in scored if metric in results[task.input.name].scores[0]]
+def _scored_on(metric: str, tests: list[Task], sheet: Sheet) -> list[Task]:
+    scored = [task for task in tests if not sheet.has_failed(task.input.name)]
+    usable = [task for task in scored if sheet.score(metric, task.input.name)]
     if lacking := len(scored) - len(usable):
         warnings.warn(f"{lacking} of the inputs have no {metric}, and are left out", stacklevel=1)
     return usable
@@ -172,15 +176,16 @@ def _score_fully(
     bench: Bench,
     nodes: list[str],
     fixations: Any,
+    sheet: Sheet,
     graph: FlatGraph,
     tasks: list[Task],
     progress: Callable[[float], None],
-) -> dict[str, Result]:
-    """On every metric, as `compare` does. By the name of each input, in their order."""
+) -> None:
+    """On every metric, as `compare` does."""
     variants = as_variants([graph])
     trial = bench.trained(variants, plan_marking(variants, nodes, Treatment()), fixations)
-    results = {task.input.name: result for task, result in bench.results(trial, tasks, progress)}
-    return {task.input.name: results[task.input.name] for task in tasks}
+    for _, result in bench.results(trial, tasks, progress):
+        sheet.add(result)
 
 
 def _by_choice(
