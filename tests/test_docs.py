@@ -55,7 +55,7 @@ def follow(page, programs, **environment):
 
 
 @pytest.mark.parametrize(
-    "name", ["README", "footage", "history", "graphs", "comparing", "datasets", "models"]
+    "name", ["README", "footage", "history", "graphs", "comparing", "datasets", "tuning", "models"]
 )
 def test_the_examples_run(name):
     (page,) = (page for page in PAGES if page.stem == name)
