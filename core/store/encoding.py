@@ -33,23 +33,24 @@ class Codec:
         self.classes: dict[type, list[str]] = {}
         self._collect(annotation)
         self._last: Any = _NOTHING
-        self._packers: dict[type, Callable[[Any], list[Any]]] = {
-            np.ndarray: _pack_array,
-            tuple: partial(self._pack_items, TUPLE),
-            list: partial(self._pack_items, LIST),
-            dict: self._pack_mapping,
+        # Each is handed the codec. Bound to it, they would make a cycle that holds its last value.
+        self._packers: dict[type, Callable[[Codec, Any], list[Any]]] = {
+            np.ndarray: lambda _, array: _pack_array(array),
+            tuple: lambda codec, items: codec._pack_items(TUPLE, items),
+            list: lambda codec, items: codec._pack_items(LIST, items),
+            dict: Codec._pack_mapping,
         }
-        self._unpackers: dict[int, Callable[[list[Any]], Any]] = {
-            REPEAT: lambda _: self._last,
-            ARRAY: _unpack_array,
-            SCALAR: lambda packed: _unpack_array(packed)[()],
-            TUPLE: lambda packed: tuple(self._unpack_items(packed)),
-            LIST: self._unpack_items,
-            DICT: lambda packed: dict(self._unpack_items(packed)),
+        self._unpackers: dict[int, Callable[[Codec, list[Any]], Any]] = {
+            REPEAT: lambda codec, _: codec._last,
+            ARRAY: lambda _, packed: _unpack_array(packed),
+            SCALAR: lambda _, packed: _unpack_array(packed)[()],
+            TUPLE: lambda codec, packed: tuple(codec._unpack_items(packed)),
+            LIST: Codec._unpack_items,
+            DICT: lambda codec, packed: dict(codec._unpack_items(packed)),
         }
         for tag, (cls, names) in enumerate(self.classes.items(), FIRST_CLASS):
-            self._packers[cls] = partial(self._pack_fields, tag, names)
-            self._unpackers[tag] = partial(self._unpack_fields, cls, names)
+            self._packers[cls] = partial(Codec._pack_fields, tag=tag, names=names)
+            self._unpackers[tag] = partial(Codec._unpack_fields, cls=cls, names=names)
 
     def pack(self, value: Any) -> Any:
         """The result shares memory with the value's arrays."""
@@ -62,7 +63,7 @@ class Codec:
     def unpack(self, packed: Any) -> Any:
         if type(packed) is not list:
             return packed
-        self._last = self._unpackers[packed[0]](packed)
+        self._last = self._unpackers[packed[0]](self, packed)
         return self._last
 
     def _collect(self, annotation: Any) -> None:
@@ -83,7 +84,7 @@ class Codec:
 
     def _pack(self, value: Any) -> list[Any]:
         if packer := self._packers.get(type(value)):
-            return packer(value)
+            return packer(self, value)
         if isinstance(value, np.generic):
             return [SCALAR, *_pack_array(np.asarray(value))[1:]]
         raise TypeError(f"it holds a {type(value).__name__}, which its type does not declare")
@@ -94,14 +95,16 @@ class Codec:
     def _pack_mapping(self, mapping: dict[Any, Any]) -> list[Any]:
         return self._pack_items(DICT, mapping.items())
 
-    def _pack_fields(self, tag: int, names: list[str], value: Any) -> list[Any]:
+    def _pack_fields(self, value: Any, tag: int, names: list[str]) -> list[Any]:
         return self._pack_items(tag, [getattr(value, name) for name in names])
 
     def _unpack_items(self, packed: list[Any]) -> list[Any]:
         unpackers = self._unpackers
-        return [unpackers[item[0]](item) if type(item) is list else item for item in packed[1:]]
+        return [
+            unpackers[item[0]](self, item) if type(item) is list else item for item in packed[1:]
+        ]
 
-    def _unpack_fields(self, cls: Any, names: list[str], packed: list[Any]) -> Any:
+    def _unpack_fields(self, packed: list[Any], cls: Any, names: list[str]) -> Any:
         """`__init__` is passed over: its `__post_init__` has had its effect already."""
         fields = self._unpack_items(packed)
         if issubclass(cls, tuple):

@@ -66,6 +66,8 @@ def tune(
     name, nodes = _named_metric(space.default, metric)
     variants = as_variants([space.default, *space.probes])
     tests, lessons = find_tasks(variants, TruthSource(Path(truth)), inputs, train)
+    if len(tests) == 1 and not tests[0].input.path.exists():
+        raise UsageError(f"{tests[0].input}: there is no such file or folder.")
     _fold_count(folds, len(tests))
     folder = _output_folder(Path(out), tests + lessons, [graph, truth])
     report = progress or (lambda *_: None)

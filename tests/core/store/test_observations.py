@@ -1,4 +1,5 @@
 import io
+import weakref
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, is_dataclass
 from typing import Any, NamedTuple
@@ -109,3 +110,11 @@ def test_other_types_are_refused(annotation):
 def test_a_value_that_belies_its_type_is_refused_by_name(value):
     with pytest.raises(tectum.TectumError, match='"wire" cannot be kept'):
         round_trip(Inner, [[value]])
+
+
+def test_a_codec_lets_go_of_its_last_value_without_the_garbage_collector():
+    codec = Codec(tuple[int, ...])
+    codec.unpack(codec.pack((1, 2)))
+    alive = weakref.ref(codec)
+    del codec
+    assert alive() is None
