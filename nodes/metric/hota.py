@@ -64,7 +64,7 @@ class Hota:
         boxes = self._true.total() + self._found.total()
         sums = self._matches() if self._frames else np.zeros(2 * len(THRESHOLDS))
         rows = np.array([[boxes, *sums]], np.float64)
-        return HotaScores(*(Score(rows, partial(_pooled, name)) for name in HotaScores._fields))
+        return HotaScores(*(Score(rows, measure) for measure in _MEASURES))
 
     def _matches(self) -> Table:
         """At each threshold, the number of matches; then at each, their summed association."""
@@ -97,3 +97,6 @@ def _pooled(name: str, rows: Table, weights: Table) -> float:
     det_a = matches / np.maximum(1, totals[0] - matches)
     ass_a = association / np.maximum(1, matches)
     return float({"hota": np.sqrt(det_a * ass_a), "det_a": det_a, "ass_a": ass_a}[name].mean())
+
+
+_MEASURES = [partial(_pooled, name) for name in HotaScores._fields]
