@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import field
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -64,7 +63,7 @@ class Hota:
         boxes = self._true.total() + self._found.total()
         sums = self._matches() if self._frames else np.zeros(2 * len(THRESHOLDS))
         rows = np.array([[boxes, *sums]], np.float64)
-        return HotaScores(*(Score(rows, measure) for measure in _MEASURES))
+        return HotaScores(Score(rows, _hota), Score(rows, _det_a), Score(rows, _ass_a))
 
     def _matches(self) -> Table:
         """At each threshold, the number of matches; then at each, their summed association."""
@@ -91,12 +90,23 @@ def _matched(frame: _Overlaps, alignment: Table) -> NDArray[np.bool_]:
     return chosen[frame.rows, frame.columns]
 
 
-def _pooled(name: str, rows: Table, weights: Table) -> float:
+def _pooled(rows: Table, weights: Table) -> tuple[Table, Table]:
+    """DetA and AssA at each threshold."""
     totals = weights @ rows
     matches, association = totals[1:].reshape(2, -1)
     det_a = matches / np.maximum(1, totals[0] - matches)
     ass_a = association / np.maximum(1, matches)
-    return float({"hota": np.sqrt(det_a * ass_a), "det_a": det_a, "ass_a": ass_a}[name].mean())
+    return det_a, ass_a
 
 
-_MEASURES = [partial(_pooled, name) for name in HotaScores._fields]
+def _hota(rows: Table, weights: Table) -> float:
+    det_a, ass_a = _pooled(rows, weights)
+    return float(np.sqrt(det_a * ass_a).mean())
+
+
+def _det_a(rows: Table, weights: Table) -> float:
+    return float(_pooled(rows, weights)[0].mean())
+
+
+def _ass_a(rows: Table, weights: Table) -> float:
+    return float(_pooled(rows, weights)[1].mean())
