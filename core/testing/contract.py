@@ -166,8 +166,6 @@ def _require(holds: bool, otherwise: str) -> None:
 def same_values(a: Any, b: Any) -> bool:
     if isinstance(a, np.ndarray | np.generic | float):
         return bool(np.array_equal(a, b, equal_nan=np.asarray(a).dtype.kind == "f"))
-    if isinstance(a, partial):
-        return same_values((a.func, a.args, a.keywords), (b.func, b.args, b.keywords))
     if isinstance(a, Mapping):
         return list(a) == list(b) and all(same_values(a[key], b[key]) for key in a)
     if isinstance(a, list | tuple):
