@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 
 from tectum import Box, Change, Visitors
-from tectum.nodes.visits.boxes import area
+from tectum.nodes.visits.boxes import area, distance
 
 HOLD = 120.0  # seconds after which it is part of the scene, as within one recording
+NEAR = 0.01  # of the frame: a visitor who sets out so near is it, parting from its ghost
 COVERED = 0.3  # of its box: a visitor who covers more may be it, on its way, or may take it
 
 
@@ -19,14 +20,17 @@ class Carried:
         self.stays = [stay for stay in stays if stay.kind != "taken"]
 
     def update(self, visitors: Visitors, time: float) -> None:
-        if self.stays:
-            paths = visitors.approaches.values()
-            boxes = [*visitors.objects.boxes.tolist(), *(box for path in paths for _, box in path)]
-            self.stays = [
-                stay
-                for stay in self.stays
-                if time < stay.since + HOLD and not any(_covers(box, stay.box) for box in boxes)
-            ]
+        if not self.stays:
+            return
+        boxes = visitors.objects.boxes.tolist()
+        origins = [path[0][1] for path in visitors.approaches.values() if path]
+        self.stays = [
+            stay
+            for stay in self.stays
+            if time < stay.since + HOLD
+            and not any(_covers(box, stay.box) for box in boxes)
+            and not any(distance(box, stay.box) < NEAR for box in origins)
+        ]
 
 
 def _covers(box: Box, other: Box) -> bool:

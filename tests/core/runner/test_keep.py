@@ -72,11 +72,11 @@ def test_a_downstream_node_is_obeyed_in_hindsight(clip):
     assert not any(step["x"] for step in stream) and stream.results == {"n": 60}
 
 
-def test_a_second_run_decodes_only_its_still_picture(clip, decoded):
+def test_a_second_run_decodes_nothing(clip, decoded):
     (first,) = tectum.run(judged(), clip, "out").inputs
     decoded.clear()
     (second,) = tectum.run(judged(), shutil.copy(clip, "b.mp4"), "out", {"score.gain": 2}).inputs
-    assert decoded == [0] and toys.CALLS["observe"] == 60
+    assert decoded == [] and toys.CALLS["observe"] == 60
     assert (second.frames, second.seconds, second.width) == (120, first.seconds, first.width)
     assert column("out/score/b.csv") == pytest.approx(2 * column("out/score/clip.csv"), rel=1e-5)
 
