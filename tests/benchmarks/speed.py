@@ -33,6 +33,7 @@ STILL = ["saliency", "itti", "burlone-saliency", "milanese-saliency", "milanese-
 VIDEO = [
     "novelty",
     "motion",
+    "video-saliency",
     "burlone-novelty",
     "venus",
     "burlone",
