@@ -27,6 +27,9 @@ WHOLE = 8  # moving tiles in the window, with which a measurement is fully trust
 #: And its path must go back for this share of that average, or of the footage so far:
 #: one wrong flow vector has no past.
 ESTABLISHED = 0.45
+#: A velocity starts a new path if it differs from that average by the slower one's speed plus this,
+#: in longest sides a second. No body turns so. A wrong match does, as at a cut in the recording.
+ABRUPT = 0.05
 #: Motion at this speed counts 37% as slow, and slow motion is averaged over these seconds.
 SLOW, LINGER_TIME = 0.04, 2.0
 ACROSS, DOWN = 2, 1  # tiles to each side over which slow motion is pooled
@@ -143,6 +146,8 @@ def _ground_speeds(
                 share = (1 - abs(from_y - j)) * (1 - abs(from_x - i))
                 for k in range(3):
                     trails[y, x, k] += share * before[j, i, k]
+        if _is_abrupt(velocity[y, x], trails[y, x]):
+            trails[y, x] = 0
         history[n] = trails[y, x, 2]
         trails[y, x, 0] += rate * (velocity[y, x, 0] - trails[y, x, 0])
         trails[y, x, 1] += rate * (velocity[y, x, 1] - trails[y, x, 1])
@@ -150,6 +155,13 @@ def _ground_speeds(
         across, down = trails[y, x, 0], FORESHORTENING * trails[y, x, 1]
         speeds[y, x] = np.sqrt(across * across + down * down) / trails[y, x, 2]
     return speeds, history
+
+
+@kernel
+def _is_abrupt(velocity: Floats, trail: Floats) -> bool:
+    new = complex(velocity[0], velocity[1]) * trail[2]
+    usual = complex(trail[0], trail[1])
+    return bool(abs(new - usual) > ABRUPT * trail[2] + min(abs(new), abs(usual)))
 
 
 @kernel

@@ -70,6 +70,9 @@ def test_each_moving_tile_has_the_speed_and_the_lingering_around_it(seed):
             lingering[y, x] += rate(DT, motion.LINGER_TIME) * (slow - lingering[y, x])
         moving = speeds >= motion.LEAST_SPEED
         before = carried(trails, velocity)
+        mean = before[..., :2] / np.maximum(before[..., 2:], 1e-12)
+        jump = np.linalg.norm(velocity - mean, axis=2)
+        before[jump > motion.ABRUPT + np.minimum(speeds, np.linalg.norm(mean, axis=2))] = 0
         now = np.dstack([velocity, np.ones_like(speeds)])
         trails = (before + rate(DT, motion.STEP_TIME) * (now - before)) * moving[..., None]
         ground = np.hypot(trails[..., 0], motion.FORESHORTENING * trails[..., 1])
@@ -89,6 +92,18 @@ def test_each_moving_tile_has_the_speed_and_the_lingering_around_it(seed):
             assert rows.confidence[n] == pytest.approx(trust, abs=1e-4)
             assert rows.boxes[n] == pytest.approx(tile)
             assert rows.ids[n] == owner_of(tile, visitors)
+
+
+def test_a_cut_in_the_recording_is_no_dash():
+    """Across a cut, the flow matches one walker to another, far away."""
+    describe = motion.MotionFeatures()
+    visitors = random_visitors(np.random.default_rng(0))
+    trusted = []
+    for frame, speed in enumerate([0.04] * 8 + [0.25] + [0.04] * 4):
+        velocity = np.full((ROWS, COLUMNS, 2), (speed, 0), np.float32)
+        rows = describe(TileMotion(velocity), visitors, Clock(frame, frame * DT, DT))
+        trusted += np.exp(rows["speed"][rows.confidence > 0]).tolist()
+    assert max(trusted) == pytest.approx(0.04 + motion.CRAWL)
 
 
 def rate(seconds, time):
