@@ -9,7 +9,7 @@ import numpy as np
 
 from tectum.comparison.likeness import Glimpse
 from tectum.comparison.ranking import Ranking
-from tectum.comparison.trial import Result
+from tectum.comparison.sheet import Sheet
 from tectum.report.charts import Chart, timecode
 from tectum.values.arrays import Image, to_rgb, to_unit_range
 from tectum.values.geometry import Tracks
@@ -32,11 +32,12 @@ class Entry(NamedTuple):
     chart: Chart | None
 
 
-def entry_of(result: Result, glimpse: Glimpse, ranking: Ranking) -> Entry:
+def entry_of(sheet: Sheet, place: int, glimpse: Glimpse, ranking: Ranking) -> Entry:
+    record = sheet.records[place]
     pictures = []
     if glimpse.picture is not None:
         plain = to_rgb(glimpse.picture)
-        when = f"At {timecode(glimpse.time)}" if result.record.frames > 1 else "The picture"
+        when = f"At {timecode(glimpse.time)}" if record.frames > 1 else "The picture"
         first = plain.copy()
         if glimpse.truth.density is not None:
             first = heat(to_unit_range(glimpse.truth.density), plain)
@@ -44,11 +45,12 @@ def entry_of(result: Result, glimpse: Glimpse, ranking: Ranking) -> Entry:
         for v in [v for v in ranking.order if v in glimpse.values][:MOST_PICTURES]:
             canvas = _painted(plain, glimpse.values[v])
             _draw_truth(canvas, Truth(mask=glimpse.truth.mask))
-            pictures.append((ranking.names[v] + _score(result.scores.get(v, {}), ranking), canvas))
+            score = _score(dict(sheet.scores_of(place, v)), ranking)
+            pictures.append((ranking.names[v] + score, canvas))
     shown = [v for v in ranking.order if v in glimpse.series][:MOST_LINES]
     lines = {ranking.names[v]: _peaking_at_one(glimpse.series[v]) for v in shown}
     chart = Chart(lines, y_label="share of its peak", ranges=glimpse.ranges) if lines else None
-    return Entry(result.record.path, pictures, chart)
+    return Entry(record.path, pictures, chart)
 
 
 def _painted(picture: Image, value: Any) -> Image:

@@ -3,13 +3,11 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from statistics import median
 from typing import NamedTuple
 
+from tectum.comparison.sheet import Sheet
 from tectum.comparison.statistics import LEVEL, Standing, standings
-from tectum.comparison.trial import Result
 from tectum.comparison.variants import Variant
-from tectum.values.scores import Score
 
 #: The first of these that applies ranks the variants.
 LEADING = ("auc_judd", "frame_auc", "f_measure", "mota", "cc", "found")
@@ -35,26 +33,18 @@ class Table(NamedTuple):
 
 
 class Ranking:
-    def __init__(self, variants: Sequence[Variant], results: Sequence[Result], seed: int) -> None:
+    def __init__(self, variants: Sequence[Variant], sheet: Sheet, seed: int) -> None:
         self.names = [variant.name for variant in variants]
         self.references = {variant.index for variant in variants if variant.baseline}
-        scores: dict[str, dict[int, list[Score | None]]] = defaultdict(dict)
-        for place, result in enumerate(results):
-            for variant, own in result.scores.items():
-                for metric, score in own.items():
-                    if variant not in scores[metric]:
-                        scores[metric][variant] = [None] * len(results)
-                    scores[metric][variant][place] = score
-        found = {metric: standings(own, seed, self.references) for metric, own in scores.items()}
+        found = {m: standings(own, seed, self.references) for m, own in sheet.columns.items()}
         defined = [metric for metric in found if next(iter(found[metric].values())).best]
         #: The metric that ranks the variants, if any has a value.
         self.lead = next((m for m in (*LEADING, *defined) if m in defined), None)
         #: By metric, the leading one first, and by variant.
         self.standings = {m: found[m] for m in sorted(found, key=lambda m: m != self.lead)}
-        warm = [result for result in results if not result.cold] or results
-        timed = [v.index for v in variants if v.timed and warm and v.index in warm[0].costs]
+        costs = sheet.costs()
         #: Milliseconds a frame.
-        self.costs = {v: median(result.costs[v] for result in warm) for v in timed}
+        self.costs = {v.index: costs[v.index] for v in variants if v.timed and v.index in costs}
         ranked = [*self.standings.get(self.lead or "", ()), *range(len(variants))]
         #: The variants, best first.
         self.order = sorted(dict.fromkeys(ranked), key=self.references.__contains__)

@@ -1,9 +1,9 @@
 """Means with bootstrap intervals over the inputs, and a paired test of every two variants."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, compress
 from typing import NamedTuple
 
 import numpy as np
@@ -95,14 +95,14 @@ class _Evidence:
 
 
 def standings(
-    scores: Mapping[int, Sequence[Score | None]], seed: int, references: Collection[int] = ()
+    scores: Mapping[int, Iterable[Score | None]], seed: int, references: Collection[int] = ()
 ) -> dict[int, Standing]:
     """`scores` has, for each variant, one metric's score on each input, or None.
 
     The best comes first, and the references last.
     """
-    places = [place for place, own in enumerate(zip(*scores.values(), strict=True)) if any(own)]
-    evidence = {v: _Evidence([row[place] for place in places]) for v, row in scores.items()}
+    is_scored = [any(own) for own in zip(*scores.values(), strict=True)]
+    evidence = {v: _Evidence(list(compress(scores[v], is_scored))) for v in sorted(scores)}
     lower_is_better = next(iter(evidence.values())).first.lower_is_better
     sign = 1 if lower_is_better else -1
     means = {v: own.mean for v, own in evidence.items()}
@@ -122,7 +122,7 @@ def standings(
             v in ranked[:1],
             v in references,
             {other: differences[other, v] for other in ranked if (other, v) in differences},
-            len(places),
+            sum(is_scored),
             inputs_needed(len(pairs)),
         )
         for v in order

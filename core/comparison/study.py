@@ -69,7 +69,8 @@ def compare(
         variants.append(Variant("center (baseline)", center, len(variants), baseline=True))
     treatment = Treatment(blur, center_bias)
     marking = plan_marking(variants, metrics, treatment) if source else None
-    watcher, summary = watcher or Watcher(), Summary(variants)
+    watcher = watcher or Watcher()
+    summary = Summary(variants, len(tests))
     with ExitStack() as stack:
         folder = OutputFolder(
             Path(stack.enter_context(tempfile.TemporaryDirectory()) if out is None else out)

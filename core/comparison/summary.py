@@ -11,6 +11,7 @@ from tectum.comparison.gallery import Entry, entry_of
 from tectum.comparison.likeness import TRACKS, Glimpse
 from tectum.comparison.paper import write_paper
 from tectum.comparison.ranking import Cell, Ranking, Table
+from tectum.comparison.sheet import Sheet
 from tectum.comparison.trial import Result
 from tectum.comparison.variants import Variant
 from tectum.media.files import write_csv
@@ -46,9 +47,9 @@ class Comparison(list[dict[str, Any]]):
     inputs: list[Record]
     report: Path
 
-    def __init__(self, ranking: Ranking, results: Sequence[Result]) -> None:
+    def __init__(self, ranking: Ranking, sheet: Sheet) -> None:
         names = self._names = ranking.names
-        self._results = results
+        self._sheet = sheet
         every = [(m, v, s) for m, ranked in ranking.standings.items() for v, s in ranked.items()]
         super().__init__(
             {"variant": names[v], "metric": m, "mean": s.mean, "low": s.low, "high": s.high}
@@ -74,26 +75,26 @@ class Comparison(list[dict[str, Any]]):
             {title: cell.value + cell.mark for title, cell in zip(table.header, row, strict=True)}
             for row in table.rows
         ]
-        self.inputs = [result.record for result in results]
+        self.inputs = [sheet.records[place] for place in sorted(sheet.records)]
 
     @property
     def per_input(self) -> list[dict[str, Any]]:
         return list(self.rows_by_input())
 
     def rows_by_input(self) -> Iterable[dict[str, Any]]:
-        for result in self._results:
-            for v, scores in result.scores.items():
-                for metric, score in scores.items():
-                    row = {"variant": self._names[v], "input": result.record.path}
+        for place in self._sheet.done:
+            for variant, name in enumerate(self._names):
+                row = {"variant": name, "input": self._sheet.records[place].path}
+                for metric, score in self._sheet.scores_of(place, variant):
                     yield row | {"metric": metric, "value": score.value}
 
 
 class Summary:
     """Of each input it keeps the scores. It keeps the pictures of only a few."""
 
-    def __init__(self, variants: list[Variant]) -> None:
+    def __init__(self, variants: list[Variant], inputs: int) -> None:
         self.variants = variants
-        self._results: dict[int, Result] = {}
+        self._sheet = Sheet(inputs)
         self._first: dict[int, Glimpse] = {}
         self._discordant: list[tuple[float, int, Glimpse]] = []
         #: By pair of variants: the sum of their agreement, and the inputs that gave one.
@@ -103,11 +104,8 @@ class Summary:
 
     def add(self, place: int, result: Result) -> None:
         glimpse = result.glimpse
-        result.glimpse = None
-        self._results[place] = result
-        if result.record.status == "failed":
-            result.scores = {}
-        elif glimpse is not None:
+        self._sheet.add(place, result)
+        if result.record.status != "failed" and glimpse is not None:
             self._agreement.update(glimpse.agreement)
             self._agreed.update(glimpse.agreement.keys())
             self._of_tracks = glimpse.kind == TRACKS
@@ -118,10 +116,8 @@ class Summary:
                 self._discordant = heapq.nlargest(SHOWN, [*self._discordant, entry])
 
     def conclude(self, seed: int) -> Comparison:
-        every = [self._results[place] for place in sorted(self._results)]
-        done = [result for result in every if result.record.status != "failed"]
-        self._ranking = Ranking(self.variants, done, seed)
-        return Comparison(self._ranking, every)
+        self._ranking = Ranking(self.variants, self._sheet, seed)
+        return Comparison(self._ranking, self._sheet)
 
     def write(
         self,
@@ -193,7 +189,7 @@ class Summary:
         first = [place for place in sorted(self._first) if place not in worst]
 
         def entries(places: list[int]) -> dict[int, Entry]:
-            made = {p: entry_of(self._results[p], pool[p], self._ranking) for p in places}
+            made = {p: entry_of(self._sheet, p, pool[p], self._ranking) for p in places}
             return {p: entry for p, entry in made.items() if entry.pictures or entry.chart}
 
         return entries(worst), entries(first)

@@ -2,13 +2,15 @@
 
 import filecmp
 import warnings
+from array import array
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tectum.comparison.variants import Variant
 from tectum.errors import InputError, UsageError
@@ -110,10 +112,25 @@ def _refuse_overlap(tested: list[Input], trained: list[Input]) -> None:
                 raise UsageError(f"{item} is in both sets: it is also --train {other}.")
 
 
-def all_fixations(tests: list[Task]) -> tuple[Any, Any] | None:
+class Negatives(NamedTuple):
+    """Fixations from all the inputs, for shuffled AUC."""
+
+    points: NDArray[np.float64]
+    #: The input that each is from, by its number in `numbers`.
+    owners: NDArray[np.float64]
+    numbers: dict[str, int]
+
+    def without(self, name: str) -> NDArray[np.float64]:
+        return np.compress(self.owners != self.numbers[name], self.points, axis=0)
+
+
+def all_fixations(tests: list[Task]) -> Negatives | None:
     """None unless the truth is of where people looked."""
-    points, owners, looked = [np.zeros((0, 2))], [], False
-    for task in tests:
+    kept = array("d")  # x, y and owner of every `stride`-th fixation
+    stride = 1
+    seen = 0
+    looked = False
+    for number, task in enumerate(tests):
         is_tabled = isinstance(task.truth, Fixations)
         if task.truth is None or not (task.input.is_picture or is_tabled):
             continue
@@ -126,7 +143,12 @@ def all_fixations(tests: list[Task]) -> tuple[Any, Any] | None:
                 continue
             looked = True
             if truth.fixations is not None:
-                points.append(truth.fixations)
-                owners += [task.input.name] * len(truth.fixations)
-    stride = 1 + len(owners) // MOST_NEGATIVES
-    return (np.concatenate(points)[::stride], np.array(owners[::stride], str)) if looked else None
+                own = truth.fixations[-seen % stride :: stride]
+                kept.frombytes(np.c_[own, np.full(len(own), number)].tobytes())
+                seen += len(truth.fixations)
+        while len(kept) > 3 * MOST_NEGATIVES:
+            stride *= 2
+            kept = array("d", np.reshape(kept, (-1, 3))[::2].tobytes())
+    table = np.reshape(kept, (-1, 3))
+    numbers = {task.input.name: number for number, task in enumerate(tests)}
+    return Negatives(table[:, :2], table[:, 2], numbers) if looked else None

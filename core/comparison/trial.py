@@ -8,12 +8,10 @@ from itertools import repeat
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
 from tectum.comparison.fitted import picture_hash
 from tectum.comparison.likeness import Glimpse, Onlooker, choose_output
 from tectum.comparison.scoring import Marking, Scorer, Scores, Treatment
+from tectum.comparison.tasks import Negatives
 from tectum.comparison.variants import Variant
 from tectum.errors import InputError, UsageError
 from tectum.graph.flat import FlatGraph
@@ -48,8 +46,7 @@ class Trial:
     staging: Path
     store: Store | None
     fps: float | None
-    #: Every input's fixations, and the name of the input that each is from, for shuffled AUC.
-    fixations: tuple[NDArray[np.float64], NDArray[Any]] | None = None
+    fixations: Negatives | None = None
     treatment: Treatment = field(default_factory=Treatment)
     #: Only the scores are wanted: no glimpse, which needs the picture, and no costs.
     only_scores: bool = False
@@ -124,11 +121,7 @@ class Trial:
         truth = next(truths)
         compared = choose_output(self.variants, self.sessions, truth)
         onlooker = Onlooker(compared, self.treatment, footage)
-        others = (
-            None
-            if self.fixations is None
-            else self.fixations[0][self.fixations[1] != task.input.name]
-        )
+        others = self.fixations.without(task.input.name) if self.fixations else None
         place = 0
         for clock, values, frame in self._moments(playback):
             while place < clock.frame:

@@ -4,6 +4,7 @@ import csv
 import math
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -14,9 +15,10 @@ from tectum.errors import UsageError
 HEADER_WITHIN = 20  # lines; titles may stand above it
 
 
-def read_lines(path: Path) -> list[str]:
+def read_lines(path: Path) -> Iterator[str]:
     try:
-        return path.read_text(encoding="utf-8-sig").splitlines()
+        with path.open(encoding="utf-8-sig") as file:
+            yield from (line.rstrip("\n") for line in file)
     except UnicodeDecodeError:
         raise UsageError(f'{path} is not UTF-8 text: save it as "CSV UTF-8".') from None
     except OSError as error:
@@ -25,14 +27,14 @@ def read_lines(path: Path) -> list[str]:
 
 def read_table(path: Path, columns: Sequence[str]) -> Iterator[tuple[str, list[str]]] | None:
     """Each row's place and its cells in these columns, or None if the file has no such header."""
-    lines = read_lines(path)
-    for start, line in enumerate(lines[:HEADER_WITHIN]):
+    lines = enumerate(read_lines(path), 1)
+    for number, line in islice(lines, HEADER_WITHIN):
         for delimiter in ",;\t|":
             header = _names(_cells(line, delimiter))
             if set(columns) <= set(header):
                 if twice := [name for name in columns if header.count(name) > 1]:
-                    raise UsageError(f'{path}:{start + 1}: the column "{twice[0]}" is there twice.')
-                return _rows(path, lines, start + 1, delimiter, header, columns)
+                    raise UsageError(f'{path}:{number}: the column "{twice[0]}" is there twice.')
+                return _rows(path, lines, delimiter, header, columns)
     return None
 
 
@@ -50,16 +52,15 @@ def _names(cells: list[str]) -> list[str]:
 
 def _rows(
     path: Path,
-    lines: list[str],
-    start: int,
+    lines: Iterator[tuple[int, str]],
     delimiter: str,
     header: list[str],
     columns: Sequence[str],
 ) -> Iterator[tuple[str, list[str]]]:
     places = [header.index(name) for name in columns]
-    for index, line in enumerate(lines[start:], start + 1):
+    for index, line in lines:
         cells, where = _cells(line, delimiter), f"{path}:{index}"
-        if not any(cells) or _names(cells) == header:
+        if not any(cells) or (_names(cells[:1]) == header[:1] and _names(cells) == header):
             continue
         if any(cells[len(header) :]):
             raise UsageError(f"{where}: the row has more cells than the header.")

@@ -60,8 +60,9 @@ class Results(Protocol):
 
 def write_manifest(folder: OutputFolder, head: dict[str, Any], records: list[Record]) -> None:
     manifest = head | {"versions": versions(), "inputs": [record.summary() for record in records]}
-    with folder.summary(MANIFEST) as draft:
-        draft.write_text(json.dumps(manifest, indent=1) + "\n")
+    with folder.summary(MANIFEST) as draft, draft.open("w") as file:
+        json.dump(manifest, file, indent=1)
+        file.write("\n")
 
 
 def crashed(task: HasInput) -> Record:

@@ -1,7 +1,7 @@
 """One input's truth, in each of the forms that it comes in."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import count, repeat
@@ -49,26 +49,32 @@ class Label(Answer):
 
 @dataclass(frozen=True)
 class Rows(Answer):
-    rows: tuple[tuple[float, float], ...] = ()
+    #: Each row's two numbers, end to end.
+    cells: Sequence[float] = ()
+
+    @property
+    def rows(self) -> NDArray[np.float64]:
+        return np.array(self.cells).reshape(-1, 2)
 
     def stamp(self) -> list[Any]:
-        return list(self.rows)
+        return list(self.rows.tolist())
 
 
 @dataclass(frozen=True)
 class Fixations(Rows):
     #: The frame of each row, from 0, if the table has that column.
-    frames: tuple[int, ...] = ()
-    #: Whose each row is, if the table has that column.
-    viewers: tuple[str, ...] = ()
+    frames: Sequence[int] = ()
+    #: A number for each row's viewer, or 0 if the table does not say.
+    viewers: Sequence[int] = ()
 
     def __call__(self, footage: Footage) -> Iterator[Truth]:
         if footage.still or not self.frames:
             with self._named():
-                return repeat(Truth.from_fixations(np.array(self.rows), footage.size, self.viewers))
+                viewers = self.viewers if any(self.viewers) else ()
+                return repeat(Truth.from_fixations(self.rows, footage.size, viewers))
         points, inside = self._points(footage)
         rows = defaultdict(list)
-        for row in np.flatnonzero(inside):
+        for row in np.flatnonzero(inside).tolist():
             rows[self.frames[row]].append(row)
         return (Truth(fixations=points[rows[n]] if n in rows else None) for n in count())
 
@@ -87,11 +93,11 @@ class Fixations(Rows):
             )
 
     def stamp(self) -> list[Any]:
-        return [*self.rows, *self.frames]
+        return [*self.rows.tolist(), *self.frames]
 
     def _points(self, footage: Footage) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
         with self._named():
-            return on_picture(np.array(self.rows), footage.size)
+            return on_picture(self.rows, footage.size)
 
     @contextmanager
     def _named(self) -> Iterator[None]:
@@ -103,7 +109,8 @@ class Fixations(Rows):
 
 class Ranges(Rows):
     def __call__(self, footage: Footage) -> Iterator[Truth]:
-        return (Truth(abnormal=any(a <= frame <= b for a, b in self.rows)) for frame in count())
+        ranges = self.rows.tolist()
+        return (Truth(abnormal=any(a <= frame <= b for a, b in ranges)) for frame in count())
 
 
 class TrackFile(Answer):

@@ -1,10 +1,11 @@
 """Finds each input's truth under the path that `--truth` gives."""
 
+import sys
 import warnings
+from array import array
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import replace
-from itertools import starmap
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 
 from tectum.errors import UsageError
@@ -128,48 +129,57 @@ def _is_table(file: Path) -> bool:
     return file.is_file() and file.suffix.lower() in (".csv", ".tsv")
 
 
+@dataclass
+class _Entry:
+    """The rows of one name, packed, since eye tracking has hundreds for each picture."""
+
+    pairs: "array[float]" = field(default_factory=lambda: array("d"))
+    frames: "array[int]" = field(default_factory=lambda: array("q"))
+    viewers: "array[int]" = field(default_factory=lambda: array("I"))
+    #: The first row whose frame is empty. A picture's may all be.
+    unframed: str = ""
+
+
 def _read_rows(file: Path) -> dict[str, list[Answer]]:
     for form, columns in TABLES:
-        if (rows := read_table(file, columns)) is None:
+        if (plain := read_table(file, columns)) is None:
             continue
-        grouped: dict[str, list[tuple[float, float]]] = defaultdict(list)
-        frames: dict[str, list[tuple[str, str]]] = defaultdict(list)
-        for where, (name, first, second, *frame) in rows:
-            if form is Ranges and first == second == "":  # a clip that is normal throughout
-                grouped[name] += []
-                continue
-            pair = read_number(first, where), read_number(second, where)
-            if form is Ranges and (not 0 <= pair[0] <= pair[1] or pair[0] % 1 or pair[1] % 1):
-                raise UsageError(f"{where}: {first} to {second} is not a range of whole frames.")
-            grouped[name].append(pair)
-            frames[name] += [(cell, where) for cell in frame]
-        viewers = _viewers(file, columns) if form is Fixations else {}
-        entries: dict[str, list[Answer]] = defaultdict(list)
-        for name, pairs in grouped.items():
-            answer = form(file, name, tuple(pairs))
-            if any(cell for cell, _ in frames[name]):  # a picture's may be empty
-                answer = Fixations(file, name, tuple(pairs), tuple(starmap(_frame, frames[name])))
-            if isinstance(answer, Fixations) and any(viewers.get(name, ())):
-                answer = replace(answer, viewers=tuple(viewers[name]))
-            entries[name_key(name)].append(answer)
-        return entries
+        tables = (read_table(file, [*columns, viewer]) for viewer in VIEWERS)
+        rows = next(filter(None, tables), ((where, [*cells, ""]) for where, cells in plain))
+        answers: dict[str, list[Answer]] = defaultdict(list)
+        for name, entry in _grouped(rows, is_ranges=form is Ranges).items():
+            if entry.frames and entry.unframed:
+                raise UsageError(f"{entry.unframed}: a number is missing.")
+            own = (entry.frames, entry.viewers) if form is Fixations else ()
+            answers[name_key(name)].append(form(file, name, entry.pairs, *own))
+        return answers
     raise UsageError(
         f"{file} needs a header row with the columns image,x,y or clip,frame,x,y or "
         "clip,first_frame,last_frame. A table of clip,start,end must be named incidents.csv."
     )
 
 
-def _viewers(file: Path, columns: Sequence[str]) -> dict[str, list[str]]:
-    """By entry, the viewer of each of its rows."""
-    tables = (read_table(file, [*columns, column]) for column in VIEWERS)
-    viewers = defaultdict(list)
-    for _, cells in next(filter(None, tables), ()):
-        viewers[cells[0]].append(cells[-1])
-    return viewers
+def _grouped(rows: Iterable[tuple[str, list[str]]], *, is_ranges: bool) -> dict[str, _Entry]:
+    entries: dict[str, _Entry] = defaultdict(_Entry)
+    viewers = {"": 0}
+    for where, (name, first, second, *frame, viewer) in rows:
+        entry = entries[name]
+        if is_ranges and first == second == "":  # a clip that is normal throughout
+            continue
+        pair = read_number(first, where), read_number(second, where)
+        if is_ranges and (not 0 <= pair[0] <= pair[1] or pair[0] % 1 or pair[1] % 1):
+            raise UsageError(f"{where}: {first} to {second} is not a range of whole frames.")
+        entry.pairs.extend(pair)
+        entry.viewers.append(viewers.setdefault(viewer, len(viewers)))
+        if any(frame):
+            entry.frames.append(_frame(frame[0], where))
+        else:
+            entry.unframed = entry.unframed or where
+    return entries
 
 
 def _frame(text: str, where: str) -> int:
-    if (value := read_number(text, where)) < 0 or value % 1:
+    if (value := read_number(text, where)) < 0 or value % 1 or value > sys.maxsize / 2:
         raise UsageError(f"{where}: frames are counted from 0, in whole numbers.")
     return int(value)
 

@@ -53,7 +53,7 @@ class Objective:
             self._recipe(marking.graph),
             bench.fps,
             [task.key(default) for task in bench.lessons],
-            self._fixations and checksum(self._fixations[0].tolist()),
+            self._fixations and checksum(self._fixations.points.tolist()),
         ]
 
     def key(self, graph: FlatGraph) -> str:

@@ -6,12 +6,12 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from tectum.comparison.sheet import Sheet
 from tectum.comparison.statistics import standings
 from tectum.graph.yaml_file import dump_yaml
 from tectum.media.files import write_csv
 from tectum.runner.record import Record
 from tectum.tuning.search import WHOLE, Candidate
-from tectum.tuning.sheet import Sheet
 
 BEST = "best.yaml"
 FILES = (BEST, "best.npz", "scores.csv", "per_input.csv", "trials.csv", "folds.csv", "run.json")
@@ -21,26 +21,25 @@ VARIANTS = ("default", "tuned")
 class HeldOut:
     """Each input's scores with the default graph, and with the one that its fold chose."""
 
-    def __init__(self, default: Sheet, tuned: Sheet, folds: Mapping[str, int]) -> None:
+    def __init__(self, default: Sheet, tuned: Sheet, folds: Mapping[int, int]) -> None:
         self._sheets = default, tuned
-        #: By the name of each input that both could score.
-        self.folds = {name: fold for name, fold in folds.items() if not tuned.has_failed(name)}
+        #: By the place of each input that both could score.
+        self.folds = {place: folds[place] for place in tuned.done}
 
     def means(self, leading: str, seed: int) -> Iterator[dict[str, Any]]:
-        for metric in dict.fromkeys([leading, *self._sheets[0].examples]):
-            columns = ([sheet.score(metric, name) for name in self.folds] for sheet in self._sheets)
+        for metric in dict.fromkeys([leading, *self._sheets[0].columns]):
+            columns = (sheet.column(metric, 0, list(self.folds)) for sheet in self._sheets)
             scores = {variant: column for variant, column in enumerate(columns) if any(column)}
             for variant, s in sorted(standings(scores, seed).items()) if scores else ():
                 row = {"variant": VARIANTS[variant], "metric": metric}
                 yield row | {"mean": s.mean, "low": s.low, "high": s.high}
 
     def per_input(self) -> Iterator[dict[str, Any]]:
-        for name, fold in self.folds.items():
+        for place, fold in self.folds.items():
             for variant, sheet in zip(VARIANTS, self._sheets, strict=True):
-                row = {"variant": variant, "input": sheet.records[name].path}
-                for metric in sheet.examples:
-                    if score := sheet.score(metric, name):
-                        yield row | {"metric": metric, "value": score.value, "fold": fold}
+                row = {"variant": variant, "input": sheet.records[place].path}
+                for metric, score in sheet.scores_of(place, 0):
+                    yield row | {"metric": metric, "value": score.value, "fold": fold}
 
 
 class Tuning(list[dict[str, Any]]):

@@ -12,6 +12,7 @@ from typing import Any
 from tectum.comparison.ranking import LEADING
 from tectum.comparison.reuse import Reuse
 from tectum.comparison.scoring import Treatment, plan_marking, titles_of
+from tectum.comparison.sheet import Sheet
 from tectum.comparison.tasks import all_fixations, find_tasks
 from tectum.errors import InputError, UsageError, hint
 from tectum.graph.flat import FlatGraph
@@ -27,7 +28,6 @@ from tectum.tuning.objective import Metric, Objective
 from tectum.tuning.results import BEST, FILES, HeldOut, Tuning, tabulate
 from tectum.tuning.scorebook import open_scorebook
 from tectum.tuning.search import Candidate, Search, deal_folds
-from tectum.tuning.sheet import Sheet
 from tectum.tuning.space import Space
 
 TRIALS = 50
@@ -77,8 +77,9 @@ def tune(
         stack.callback(reuse.trim)
         bench = Bench(space, lessons, reuse, folder.staging, fps, workers)
         fixations = all_fixations(tests)
-        score = partial(_score_fully, bench, nodes, fixations)
-        default = Sheet()
+        places = {task.input.name: place for place, task in enumerate(tests)}
+        score = partial(_score_fully, bench, nodes, fixations, places)
+        default = Sheet(len(tests))
         score(default, space.default, tests, lambda s: report(END_SHARE * s, "the default"))
         chosen_metric = _applying_metric(default, name, nodes)
         usable = _scored_on(chosen_metric.name, tests, default)
@@ -90,18 +91,16 @@ def tune(
         searching.run(trials, lambda s, text: report(END_SHARE + (1 - 2 * END_SHARE) * s, text))
         chosen = {fold: searching.best(fold) for fold in range(dealt.max() + 1)}
         fold_of = dict(zip((task.input.name for task in usable), dealt.tolist(), strict=True))
-        tuned = Sheet()
+        tuned = Sheet(len(tests))
         for candidate, tasks in _by_choice(usable, fold_of, chosen):
             advance = partial(_report_held_out, report, len(tuned.records), len(tasks), len(usable))
             score(tuned, space.resolve(candidate.settings), tasks, advance)
-        held_out = HeldOut(default, tuned, fold_of)
+        held_out = HeldOut(default, tuned, {places[name]: f for name, f in fold_of.items()})
         if not held_out.folds:
             raise _nothing_scored(tuned)
         keys = list(space.axes)
         found = tabulate(held_out, searching.candidates, chosen, keys, chosen_metric.name, seed)
-        found.inputs = [
-            tuned.records.get(t.input.name) or default.records[t.input.name] for t in tests
-        ]
+        found.inputs = [record for _, record in sorted((default.records | tuned.records).items())]
         found.graph = folder.root / BEST
         _write(folder, bench, found)
     if faults := [candidate.fault for candidate in searching.candidates if candidate.fault]:
@@ -156,19 +155,20 @@ def _nothing_scored(sheet: Sheet) -> InputError:
 
 
 def _applying_metric(sheet: Sheet, name: str | None, nodes: list[str]) -> Metric:
-    if not (examples := sheet.examples):
+    if not (examples := sheet.columns):
         raise _nothing_scored(sheet)
     name = name or next(one for one in (*LEADING, *examples) if one in examples)
     if name not in examples:
         raise UsageError(
             f"{name} does not apply to this truth. Choose from: {', '.join(examples)}."
         )
-    return Metric(name, nodes, examples[name])
+    return Metric(name, nodes, examples[name][0].example)
 
 
 def _scored_on(metric: str, tests: list[Task], sheet: Sheet) -> list[Task]:
-    scored = [task for task in tests if not sheet.has_failed(task.input.name)]
-    usable = [task for task in scored if sheet.score(metric, task.input.name)]
+    scored = sheet.done
+    scores = zip(scored, sheet.column(metric, 0, scored), strict=True)
+    usable = [tests[place] for place, score in scores if score]
     if lacking := len(scored) - len(usable):
         warnings.warn(f"{lacking} of the inputs have no {metric}, and are left out", stacklevel=1)
     return usable
@@ -178,6 +178,7 @@ def _score_fully(
     bench: Bench,
     nodes: list[str],
     fixations: Any,
+    places: Mapping[str, int],
     sheet: Sheet,
     graph: FlatGraph,
     tasks: list[Task],
@@ -186,8 +187,8 @@ def _score_fully(
     """On every metric, as `compare` does."""
     variants = as_variants([graph])
     trial = bench.trained(variants, plan_marking(variants, nodes, Treatment()), fixations)
-    for _, result in bench.results(trial, tasks, progress):
-        sheet.add(result)
+    for task, result in bench.results(trial, tasks, progress):
+        sheet.add(places[task.input.name], result)
 
 
 def _by_choice(

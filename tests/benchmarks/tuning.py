@@ -50,11 +50,11 @@ def times(osie):
 
 
 def copies(osie, count):
-    """Small copies of the pictures, no two alike, with the first viewer's fixations."""
+    """Small copies of the pictures, no two alike, with all their fixations."""
     folder = WORK / f"copies-{count}"
     folder.mkdir()
     with (osie / "fixations.csv").open() as file:
-        looks = [look for look in csv.DictReader(file) if look["subject"] == "0"]
+        looks = list(csv.DictReader(file))
     for file in (osie / "images").iterdir():
         small = cv2.resize(cv2.imread(file), None, fx=1 / SHRINK, fy=1 / SHRINK)
         for copy in range(count):
@@ -62,21 +62,25 @@ def copies(osie, count):
                 folder / f"c{copy}-{file.name}", small, [cv2.IMWRITE_JPEG_QUALITY, 95 - copy]
             )
     lines = (
-        f"c{copy}-{look['image']},{int(look['x']) // SHRINK},{int(look['y']) // SHRINK}\n"
+        f"c{copy}-{look['image']},{look['subject']},"
+        f"{int(look['x']) // SHRINK},{int(look['y']) // SHRINK}\n"
         for copy in range(count)
         for look in looks
     )
-    folder.with_suffix(".csv").write_text("image,x,y\n" + "".join(lines))
+    folder.with_suffix(".csv").write_text("image,subject,x,y\n" + "".join(lines))
     return folder
 
 
 def memory(osie):
-    table("Inputs", "peak MB")
+    table("Inputs", "`tune`, MB", "`compare`, MB")
     for count in (1, 10):
         folder = copies(osie, count)
-        options = ["--search", "blur.sigma=0..0.1", "--trials", 25, "-o", f"memory-{count}"]
-        _, peak = measure("tune", "itti", folder, "--truth", folder.with_suffix(".csv"), *options)
-        row(len(list(folder.iterdir())), peak)
+        given = ["itti", folder, "--truth", folder.with_suffix(".csv")]
+        search = ["--search", "blur.sigma=0..0.1", "--trials", 25]
+        vary = ["--vary", "fusion=fusion.sum,fusion.amplified,fusion.max_normalized"]
+        _, tuned = measure("tune", *given, *search, "-o", f"tune-{count}")
+        _, compared = measure("compare", *given, *vary, "-o", f"compare-{count}")
+        row(len(list(folder.iterdir())), tuned, compared)
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from scipy import stats
 from tectum import Score
 from tectum.comparison import statistics
 from tectum.comparison.ranking import Ranking
+from tectum.comparison.sheet import Sheet
 from tectum.comparison.statistics import paired_tests, standings
 from tectum.comparison.trial import Result
 from tectum.comparison.variants import Variant
@@ -68,12 +69,14 @@ def test_for_a_mean_it_is_the_paired_t_test_with_holms_correction():
 
 def ranking(count, lower=False, **columns):
     variants = [Variant(n, None, i, baseline=n == "centre") for i, n in enumerate(columns)]
-    results = [Result(Record("", "", "ok")) for _ in range(count)]
-    for place, result in enumerate(results):
+    sheet = Sheet(count)
+    for place in range(count):
+        result = Result(Record("", "", "ok"))
         for index, column in enumerate(columns.values()):
             result.scores[index] = {"cc": Score.of(column[place], lower_is_better=lower)}
             result.costs[index] = 10 - index
-    return Ranking(variants, results, 0)
+        sheet.add(place, result)
+    return Ranking(variants, sheet, 0)
 
 
 BASE, JITTER = np.random.default_rng(0).normal(0.5, 0.1, (2, 60))
