@@ -19,7 +19,7 @@ from .running import run
 from .truth.files import read_array, read_mot_truth, read_truth_frames
 from .tuning.study import tune
 from .values.arrays import Floats, Image, Map, Maps, Mask, resize, to_grey, to_rgb, to_unit_range
-from .values.attention import Evidence, Match, Matches, Network, ScanPath
+from .values.attention import Density, Evidence, Match, Matches, Network, ScanPath
 from .values.filters import (
     Filter,
     FilterBank,
@@ -31,6 +31,7 @@ from .values.filters import (
     Pyramids,
 )
 from .values.geometry import Boxes, Tracks
+from .values.layers import Layers
 from .values.normality import (
     Feature,
     Features,
@@ -46,6 +47,8 @@ from .values.observations import (
     Changes,
     Crop,
     Crops,
+    Description,
+    Descriptions,
     Exposure,
     Objects,
     Shift,
@@ -88,6 +91,9 @@ __all__ = [
     "Crops",
     "Curve",
     "Dataset",
+    "Density",
+    "Description",
+    "Descriptions",
     "Event",
     "Events",
     "Evidence",
@@ -106,6 +112,7 @@ __all__ = [
     "InputError",
     "InputInfo",
     "Kind",
+    "Layers",
     "Lazy",
     "LevelChanges",
     "LevelMasks",

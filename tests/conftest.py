@@ -1,5 +1,6 @@
 import os
 import subprocess
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -11,10 +12,16 @@ SHARED = ROOT.parent / "shared"
 
 # A rebuild of the editable install would take numba's cache with it.
 os.environ.setdefault("NUMBA_CACHE_DIR", str(ROOT / ".numba_cache"))
+os.environ.setdefault("TECTUM_CACHE", str(ROOT / ".network_cache"))
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 settings.register_profile("quick", max_examples=25, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("deep") and not (find_spec("onnxruntime") and find_spec("timm")):
+        pytest.skip("needs the extra: uv run --extra deep pytest -m deep")
 
 
 @pytest.fixture(scope="session")

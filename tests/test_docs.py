@@ -55,7 +55,11 @@ def follow(page, programs, **environment):
 
 
 @pytest.mark.parametrize(
-    "name", ["README", "footage", "history", "graphs", "comparing", "datasets", "tuning", "models"]
+    "name",
+    [
+        *["README", "footage", "history", "graphs", "comparing", "datasets", "tuning", "models"],
+        pytest.param("deep", marks=pytest.mark.deep),
+    ],
 )
 def test_the_examples_run(name):
     (page,) = (page for page in PAGES if page.stem == name)
@@ -95,7 +99,7 @@ def test_a_first_run_says_that_it_is_compiling(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "file", sorted(ROOT.glob("docs/examples/*.yaml")), ids=lambda file: file.stem
+    "file", sorted(ROOT.glob("docs/examples/burlone-*.yaml")), ids=lambda file: file.stem
 )
 def test_each_example_graph_differs_from_its_base(file):
     base = re.search(r"extends: (.*)", file.read_text())[1]

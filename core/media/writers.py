@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -113,11 +113,14 @@ def _curve(path: Path, curve: Curve, info: InputInfo) -> None:
 
 
 def _mot_lines(
-    frame: int, ids: Iterable[int], boxes: Any, scores: Iterable[float]
+    frame: int, ids: Iterable[int], boxes: Any, scores: Iterable[float], labels: Sequence[str] = ()
 ) -> Iterator[str]:
-    for identity, (x0, y0, x1, y1), score in zip(ids, boxes.tolist(), scores, strict=True):
+    """A label is an eleventh cell, which MOTChallenge does not have."""
+    ends = ["," + re.sub(r"\W+", "_", label) for label in labels] or [""] * len(boxes)
+    rows = zip(ids, boxes.tolist(), scores, ends, strict=True)
+    for identity, (x0, y0, x1, y1), score, end in rows:
         box = f"{x0:.2f},{y0:.2f},{x1 - x0:.2f},{y1 - y0:.2f}"
-        yield f"{frame + 1},{identity},{box},{score:.4g},-1,-1,-1\n"
+        yield f"{frame + 1},{identity},{box},{score:.4g},-1,-1,-1{end}\n"
 
 
 def _tracks(path: Path, series: Series, info: InputInfo) -> None:
@@ -127,9 +130,10 @@ def _tracks(path: Path, series: Series, info: InputInfo) -> None:
 
 
 def _boxes(path: Path, series: Series, info: InputInfo) -> None:
-    with path.open("w") as file:
+    with path.open("w", encoding="utf-8") as file:
         for clock, found in series:
-            file.writelines(_mot_lines(clock.frame, [-1] * len(found), found.boxes, found.scores))
+            ids = [-1] * len(found)
+            file.writelines(_mot_lines(clock.frame, ids, found.boxes, found.scores, found.labels))
 
 
 def _occurrences(path: Path, series: Series, info: InputInfo) -> None:

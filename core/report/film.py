@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Mapping
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -54,8 +55,8 @@ class Painter:
             if isinstance(value, Tracks):
                 self._tracks(canvas, value)
             elif isinstance(value, Boxes):
-                for box in value.boxes:
-                    frame_box(canvas, box, PALETTE[0])
+                for box, label in zip_longest(value.boxes.tolist(), value.labels):
+                    frame_box(canvas, box, PALETTE[0], label or "")
             elif hasattr(value, "draw"):
                 value.draw(canvas)
         return canvas

@@ -1,7 +1,7 @@
 """Keeps wires for a graph that keeps none itself, to save time and with no other effect."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, suppress
 from functools import lru_cache
 
 from tectum.errors import TectumError
@@ -14,7 +14,7 @@ from tectum.runner.keeping import Keeper, steps_of
 from tectum.runner.session import Pass, Session
 from tectum.runner.source import Source
 from tectum.store.folder import Cache, Store
-from tectum.store.observations import Column, ObservationWriter
+from tectum.store.observations import Column
 from tectum.values.kinds import ORIGIN
 from tectum.values.temporal import Clock
 
@@ -61,14 +61,6 @@ class Cacher(Keeper):
         if self.stored:
             self.stored.select([columns[tap] for tap in self.taps])
             self._add_costs(self._fingerprints.keys() - {step.node.path for step in running})
-
-    def begin(self, current: Pass) -> None:
-        current.begin(also=self._written, given={tap.slot for tap in self.taps})
-        self._scheduler = current.scheduler
-        if self._written:
-            self._file = self._new_file()
-            self._writer = ObservationWriter(self._file, self._columns, repeats=False)
-            self._stack.enter_context(closing(self._writer))
 
     def note(self, clock: Clock, analysed: bool) -> None:
         if self._writer is None:

@@ -70,6 +70,8 @@ class Keeper:
         self.stored: Observations | None = None
         #: The wires whose values are stored, in the order of the columns.
         self.taps: list[Tap] = []
+        #: The wires that the next pass stores, in the order of `_columns`.
+        self._written: list[Tap] = []
         self._store: Store | None = None
         self._fingerprints: Mapping[str, str] = {}
         self._columns: list[Column] = []
@@ -98,23 +100,22 @@ class Keeper:
                 session, source, steps, self._store.recipes, passes[0].memories
             )
         self._columns = [column_of(tap, self._fingerprints) for tap in self.taps]
+        self._written = self.taps
         if self._store:
             self._look_up(self._store)
 
     def begin(self, current: Pass) -> None:
-        if self.stored:
-            current.begin(given={tap.slot for tap in self.taps})
-            return
-        current.begin(also=self.taps)
-        if self.taps:
+        given = {tap.slot for tap in self.taps} if self.stored else ()
+        current.begin(also=self._written, given=given)
+        if self._written:
             self._scheduler = current.scheduler
             self._file = self._new_file()
-            self._writer = ObservationWriter(self._file, self._columns)
+            self._writer = ObservationWriter(self._file, self._columns, repeats=self.observes)
             self._stack.enter_context(closing(self._writer))
 
     def note(self, clock: Clock, analysed: bool) -> None:
         if self._writer:
-            self._writer.add(clock, self._scheduler.read(self.taps) if analysed else None)
+            self._writer.add(clock, self._scheduler.read(self._written) if analysed else None)
 
     def rows(self) -> Generator[tuple[Clock, list[Any] | None], None, None]:
         assert self.stored is not None
@@ -122,13 +123,13 @@ class Keeper:
 
     def end(self, footage: Footage) -> None:
         """End a pass over this footage. If that was replayed, it is told what reading it found."""
-        if self._writer:
-            self._finish(self._writer, footage)
-            self._writer = None
-        elif self.stored:
+        if self.stored:
             footage.count = self.stored.header.frames
             footage.seconds = self.stored.header.seconds
             footage.problem = self.stored.header.problem
+        if self._writer:
+            self._finish(self._writer, footage)
+            self._writer = None
 
     def stretch(self) -> Stretch:
         """Where the values are, once they are stored."""
@@ -148,8 +149,25 @@ class Keeper:
     def _look_up(self, store: Store) -> None:
         if found := store.find(self._source.content, self._columns, self._stack):
             self._path, self.stored = found
+            self._written = []
+        else:
+            self._look_up_some(store)
         if self.stored and store.timed:  # a comparison gives the cost of a run from nothing
             self._add_costs(self._fingerprints)
+
+    def _look_up_some(self, store: Store) -> None:
+        """A file that lacks some kept wires will do, if those follow from the ones that it has."""
+        plan = self._session.plan
+        for path, file in store.files(self._source.content, self._stack):
+            columns = zip(self.taps, self._columns, strict=True)
+            found = {tap: one for tap, one in columns if one.fingerprint in file.header.columns}
+            lacking = (tap.step for tap in self.taps if tap not in found)
+            feeds = plan.feeds(plan.needed(lacking, given={tap.slot for tap in found}))
+            if found and all(feed.kind in REPLAYABLE for feed in feeds) and store.take(path, file):
+                file.select(list(found.values()))
+                self.stored = file
+                self.taps = list(found)
+                return
 
     def _add_costs(self, paths: Iterable[str]) -> None:
         """Count these nodes as having taken the time that they took when they ran."""
@@ -184,6 +202,8 @@ class Keeper:
             self._path = store.add(self._draft, source.content, self._columns)
             self._file = self._stack.enter_context(self._path.open("rb"))
         self.stored = Observations(self._file, self._columns)
+        self.taps = self._written
+        self._written = []
 
 
 def steps_of(plan: Plan, current: Pass, given: Iterable[Tap]) -> list[Step]:

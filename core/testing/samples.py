@@ -9,7 +9,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from tectum.errors import TectumError
+from tectum.errors import TectumError, UsageError
 from tectum.graph.flat import FlatGraph, Wire
 from tectum.graph.kinds import Kind, kind_of
 from tectum.graph.nodes import NodeType
@@ -36,6 +36,7 @@ from tectum.values.kinds import (
     TRUTH,
     VISITS,
 )
+from tectum.values.observations import Description, Descriptions
 from tectum.values.temporal import Clock, Event, Origin, Visit
 from tectum.values.truth import Truth
 
@@ -67,6 +68,12 @@ def _tracks(frame: Image, index: int) -> Tracks:
     return Tracks(np.ones(1, np.int64), _box(index), np.array([[0.2, 0.0]]))
 
 
+def _descriptions(frame: Image, index: int) -> Descriptions:
+    evidence = {"person": 0.8, "bicycle": 0.0, "vehicle": 0.1, "animal": 0.0, "other": 0.0}
+    one = Description("person", "person", evidence, np.full(4, 0.5, np.float32))
+    return Descriptions({1: one} if index == 2 else {})
+
+
 def _truth(frame: Image, index: int) -> Truth:
     points, mask = np.array([[0.2, 0.5], [0.7, 0.1]]), frame[..., 0] > 150
     known = Truth("thing", points, None, mask, np.ones_like(mask) if index % 2 else None)
@@ -83,6 +90,7 @@ PLAIN: dict[Kind, Callable[[Image, int], Any]] = {
     TRUTH: _truth,
     kind_of(Boxes): lambda _, index: Boxes(_box(index), np.ones(1)),
     kind_of(Tracks): _tracks,
+    kind_of(Descriptions): _descriptions,
     EVENTS: lambda _, index: [Event(0, 0.3, 1, (0, 0, 1, 1), ())] if index == 3 else [],
     VISITS: lambda _, index: [Visit(1, 0, 0.3, 1, ((0, (0, 0, 1, 1)),))] if index == 3 else [],
     CAVEATS: lambda _, index: ["It is too short to judge."] if index == 3 else [],
@@ -93,7 +101,7 @@ PLAIN: dict[Kind, Callable[[Image, int], Any]] = {
 
 
 def graphs() -> Iterator[FlatGraph]:
-    for _, path, _ in registry.graphs():
+    for _, path, _ in sorted(registry.graphs(), key=lambda offer: offer.name):
         with suppress(TectumError):
             yield _graph(path)
 
@@ -129,7 +137,8 @@ def _recorded(node_type: NodeType, missing: dict[str, Kind], case: str) -> dict[
     for graph in graphs():  # the node's own wires go together, so those come first
         for node in (node for node in graph.stages() if node.type is node_type):
             wires = {n: w for n, w in node.wires.items() if not graph.kind(w).supplied}
-            return _play(graph, {n: w._replace(previous=False) for n, w in wires.items()}, case)
+            with suppress(UsageError):  # that graph needs something that is not installed
+                return _play(graph, {n: w._replace(previous=False) for n, w in wires.items()}, case)
     found: dict[str, list[Any]] = {}
     for graph in graphs():
         every = [Wire(n.path, output) for n in graph.stages() for output in n.type.contract.outputs]

@@ -51,6 +51,8 @@ def _array_fault(dtype: np.dtype[Any], colour: bool, value: Any) -> str | None:
 def _maps_fault(value: Any) -> str | None:
     if not isinstance(value, Mapping) or not value:
         return f"it is {type(value).__name__}, not a mapping of one or more names to Maps"
+    if own := getattr(value, "fault", None):
+        return cast(str | None, own())
     for name, item in value.items():
         if fault := _MAP.fault(item):
             return f'of "{name}", {fault}'

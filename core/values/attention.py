@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from tectum.values.arrays import Floats, Image, Maps, to_unit_range
+from tectum.values.arrays import Floats, Image, Maps, finite_fault, resize, to_unit_range
 from tectum.values.painting import PALETTE, outline
 
 
@@ -46,15 +46,33 @@ class Network:
     weights: Floats  # (features, units), for features less their mean
     bias: Floats
     output: Floats
+    #: Stands for the backbone whose channels are the last features, if there is one.
+    backbone: str = ""
 
-    def __call__(self, features: Floats) -> Floats:
-        """`features` is (features, places)."""
-        hidden = self.weights.T @ features
+    def __call__(self, features: Floats, rest: Floats | None = None) -> Floats:
+        """`features` is (features, places). If there are more, `rest` has their weighted sums."""
+        hidden = self.weights[: len(features)].T @ features
+        if rest is not None:
+            hidden += rest
         hidden += (self.bias - self.mean @ self.weights)[:, None]
         return np.asarray(self.output @ np.maximum(hidden, 0, out=hidden), np.float32)
 
     def arrays(self) -> dict[str, Floats]:
         return {name: getattr(self, name) for name in ("mean", "weights", "bias", "output")}
+
+
+@dataclass(frozen=True, eq=False)
+class Density:
+    """The probability that a fixation falls on each pixel. It adds up to 1, and is nowhere 0."""
+
+    values: Floats
+
+    def fault(self) -> str | None:
+        return finite_fault(self, "values")
+
+    def in_pixels(self, width: int, height: int) -> Self:
+        values = resize(self.values, (height, width))
+        return replace(self, values=values / np.float32(values.sum(dtype=np.float64)))
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,6 +15,7 @@ class Boxes:
 
     boxes: NDArray[np.float64]  # (n, 4): x0, y0, x1, y1
     scores: NDArray[np.float64]  # (n,): confidence, from 0 to 1
+    labels: tuple[str, ...] = ()  # the class of each, if a detector names them
 
     def __len__(self) -> int:
         return len(self.boxes)

@@ -137,6 +137,31 @@ class Crops:
     best: dict[int, Crop]
 
 
+@dataclass(frozen=True, eq=False)
+class Description:
+    """What a visitor is, and what it looks like."""
+
+    #: person, bicycle, vehicle, animal or other. None if it is recognised as nothing.
+    label: str | None
+    #: The detector's own word for it, such as "dog".
+    name: str
+    #: By label, from 0 to 1: how well a detection bears it out.
+    evidence: dict[str, float]
+    #: Of unit length.
+    embedding: Floats
+    #: False if it is surely of a class that the user does not want.
+    wanted: bool = True
+
+    @property
+    def confidence(self) -> float:
+        return self.evidence[self.label] if self.label else 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Descriptions:
+    by_id: dict[int, Description]
+
+
 @dataclass(frozen=True)
 class Change:
     """A part of the scene that has changed, and has stayed so."""

@@ -2,9 +2,9 @@
 
 from tectum import Network, Writer, hook
 
-from . import iterative, network, normalizing, readout, relaxation, weighted
+from . import iterative, layers, network, normalizing, readout, relaxation, weighted
 
-__all__ = ["iterative", "network", "normalizing", "readout", "relaxation", "weighted"]
+__all__ = ["iterative", "layers", "network", "normalizing", "readout", "relaxation", "weighted"]
 
 
 @hook

@@ -1,5 +1,12 @@
 """Operations on maps."""
 
-from . import converters, shaping
+from tectum import Density, Writer, hook
 
-__all__ = ["converters", "shaping"]
+from . import converters, density, shaping
+
+__all__ = ["converters", "density", "shaping"]
+
+
+@hook
+def tectum_writers() -> list[Writer]:
+    return [Writer(Density, ".npy", density.write_density)]

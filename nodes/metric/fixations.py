@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from tectum import ROC_GRID, Map, Positive, Score, Truth, node
+from tectum import ROC_GRID, Density, Map, Positive, Score, Truth, node, resize
 from tectum.nodes.maps.shaping import centred_profile
 
 EPSILON = 2.2204e-16  # as in the MIT benchmark
@@ -67,13 +67,18 @@ def _mean_curve(rows: NDArray[np.float64]) -> Any:
 
 
 @node("metric.information_gain")
-def information_gain(saliency: Map, truth: Truth, *, sigma: Positive = 0.25) -> Score:
+def information_gain(
+    saliency: Map, truth: Truth, density: Density | None = None, *, sigma: Positive = 0.25
+) -> Score:
     """Bits a fixation that the map gains over a centred Gaussian (Kümmerer et al. 2015).
 
     Both are scaled to sum to 1. The Gaussian is `sigma` of each side wide, as `maps.center` is.
+    A graph's own Density, if it gives one, stands in for its map.
     """
     if truth.fixations is None:
         return Score.of()
+    if density is not None:
+        saliency = resize(density.values, saliency.shape)
     rows, columns = np.unravel_index(pixels(truth.fixations, saliency.shape), saliency.shape)
     total = cv2.sumElems(saliency)[0]
     own = saliency[rows, columns].astype(np.float64) / total if total else 1 / saliency.size

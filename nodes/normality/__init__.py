@@ -1,5 +1,5 @@
-"""Normality models: they learn what is usual at each place, and score features against it."""
+"""Normality models: they learn what is usual, and score features against it."""
 
-from . import gaussian, grid, histogram, hours, model, traffic, turnover
+from . import categorical, gaussian, histogram, hours, neighbours, turnover
 
-__all__ = ["gaussian", "grid", "histogram", "hours", "model", "traffic", "turnover"]
+__all__ = ["categorical", "gaussian", "histogram", "hours", "neighbours", "turnover"]

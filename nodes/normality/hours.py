@@ -7,6 +7,7 @@ import numpy as np
 
 from tectum import Clock, Feature, Features, FeatureTables, Memory, Positive, Scores, node
 from tectum.nodes.normality.grid import ALL_FOLDS, Sums, folds_of, of_others
+from tectum.nodes.normality.visitors import scores_for, visitor_rows
 
 COLUMNS = (Feature("hour", resolution=1.0, span=(0.0, 24.0)),)
 NO_SCORES = Scores.empty("time", COLUMNS)
@@ -42,7 +43,7 @@ class Hours:
         self._counts = store.array("counts", (DATES, ALL_FOLDS, BINS))
 
     def __call__(self, features: FeatureTables, clock: Clock) -> Scores:
-        rows = _visitors(features) if clock.recording.started else None
+        rows = visitor_rows(features) if clock.recording.started else None
         scores = self._judge(rows, clock.wall_clock) if rows else NO_SCORES
         self.learn_only(features, clock)
         return scores
@@ -50,7 +51,7 @@ class Hours:
     def learn_only(self, features: FeatureTables, clock: Clock) -> None:
         if self.memory.frozen or clock.recording.started is None:
             return
-        rows = _visitors(features)
+        rows = visitor_rows(features)
         if (
             rows is None and clock.time < self._noted + 60
         ):  # to note the date, once a minute will do
@@ -69,11 +70,8 @@ class Hours:
         if (moment := _date_and_bin(now)) != self._fitted:
             self._fitted = moment
             self._by_fold = self._fit(*moment)
-        hours = np.full((len(rows), 1), now.hour + now.minute / 60, np.float32)
-        table = Features(
-            "time", COLUMNS, hours, rows.boxes, rows.ids, rows.weights, rows.confidence
-        )
-        return Scores(table, NO_SCORES.names, *self._by_fold[:, folds_of(rows.ids), None])
+        hours = np.full(len(rows), now.hour + now.minute / 60)
+        return scores_for(rows, NO_SCORES, hours, *self._by_fold[:, folds_of(rows.ids)])
 
     def _fit(self, date: int, place: int) -> Sums:
         """z = sqrt(2 ln((m + 1) / (n + 1))): where a Gaussian has this share of its peak."""
@@ -87,14 +85,6 @@ class Hours:
             expected = min(weights.sum(), float(typical))
         deviations = np.sqrt(2 * np.log((expected + 1) / (nearby + 1)).clip(0))
         return np.array([deviations, nearby, np.full(ALL_FOLDS, days)], np.float32)
-
-
-def _visitors(features: FeatureTables) -> Features | None:
-    """The table of the visitors themselves, if it has any."""
-    for rows in features.values():
-        if rows.visits is not None and len(rows.ids):
-            return rows
-    return None
 
 
 def _date_and_bin(now: datetime | None) -> tuple[int, int]:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from tectum import Box, Crop, Event, Reason
+from tectum import Box, Crop, Descriptions, Event, Reason
 from tectum.nodes.novelty.episodes import Episode
 from tectum.nodes.novelty.sentences import CIRCUMSTANCES, sentences
 from tectum.nodes.visits.boxes import area, distance, union
@@ -19,6 +19,7 @@ LEAD = 15.0  # but not what began this many seconds before it, which would hide 
 RESUMED = 1.5  # seconds within which one that starts where another ended is that one going on
 SAMPLES = 64  # that are kept of each reason
 ABSENT = 1.0  # seconds without its main visitor, after which an incident follows another
+UNRECOGNISED = 0.5  # the share of its score over the threshold that such an incident keeps
 CAMERA = -1  # in place of a visitor's id
 
 
@@ -105,13 +106,19 @@ class Incident(Episode):
                 self.reasons.setdefault(kind, reasons)
         self.visitors |= other.visitors
 
-    def event(self) -> Event:
+    def event(self, descriptions: Descriptions, threshold: float) -> Event | None:
+        """None if all its visitors have turned out to be of classes that are not wanted."""
         assert self.best is not None
+        described = [descriptions.by_id.get(identity) for identity in self.visitors]
+        if all(one and not one.wanted for one in described):
+            return None
+        if all(one and one.label is None for one in described):
+            self.score = threshold + UNRECOGNISED * (self.score - threshold)
         sighting, self.peak = self.best
         self.path = sorted((dict(self.path) | {self.peak: sighting.box}).items())
         if picture := sighting.picture:
             self.thumbnail = picture if isinstance(picture, bytes) else boxed(picture)
-        return self.close(sentences(self.reasons))
+        return self.close(sentences(self.reasons, descriptions.by_id.get(self.main)))
 
     def _note(self, reasons: tuple[Reason, ...]) -> None:
         for reason in (reason for reason in reasons if not math.isnan(reason.value)):

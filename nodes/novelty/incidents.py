@@ -12,6 +12,7 @@ from tectum import (
     Clock,
     Crop,
     Crops,
+    Descriptions,
     Event,
     NonNegative,
     Positive,
@@ -26,7 +27,7 @@ from tectum.nodes.novelty.incident import APART, CAMERA, NEAR, Incident, Sightin
 from tectum.nodes.scores.level import CAMERA_SCORE
 from tectum.nodes.visits.boxes import distance
 from tectum.nodes.visits.crops import forget_oldest
-from tectum.nodes.visits.join import CALM
+from tectum.nodes.visits.join import CALM, UNDESCRIBED
 
 RELEASE = 0.8  # once over the threshold, a visitor stays an event down to this share of it
 #: Seconds for which an event of a recording waits, since what its visitor left takes time to tell.
@@ -41,6 +42,7 @@ class Incidents:
     An event lasts at least `min_length` seconds, and closes after `gap` seconds of calm. What
     begins beside an event is a part of it. Visitors who are there together are one event, unless
     each is odd in a place of its own. A camera that is moved or covered is an event too.
+    With `descriptions`, reasons name the visitor, and what is recognised as nothing ranks lower.
     """
 
     sensitivity: Positive = 1.0
@@ -52,6 +54,7 @@ class Incidents:
     _crops: dict[int | bytes, Crop] = field(default_factory=dict, init=False)
     _origins: dict[int, Box] = field(default_factory=dict, init=False)
     _first_judged: dict[int, float] = field(default_factory=dict, init=False)
+    _descriptions: Descriptions = field(default=UNDESCRIBED, init=False)
     _interval: float = field(default=0.0, init=False)
     _events: list[Event] = field(default_factory=list, init=False)
 
@@ -64,9 +67,11 @@ class Incidents:
         changes: Changes | None = None,
         camera: CameraState | None = None,
         between: Changes | None = None,
+        descriptions: Descriptions | None = None,
     ) -> Closed:
         camera = camera or CALM
         self._interval = self._interval if camera.gap else clock.dt
+        self._descriptions = descriptions or UNDESCRIBED
         self._remember(visitors, crops, changes, between)
         if not (self._open or self._waiting or len(surprise.ids) or camera.lost):
             return NONE_CLOSED
@@ -149,7 +154,8 @@ class Incidents:
             and not any(one.start - APART < other.start < one.end + sequel for other in self._open)
         ]
         self._waiting = [one for one in self._waiting if one not in ready]
-        return [one.event() for one in ready]
+        events = (one.event(self._descriptions, 1 / self.sensitivity) for one in ready)
+        return [event for event in events if event]
 
     def _join(self, incident: Incident) -> None:
         rule = 1 / self.sensitivity, self._interval

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 
-from tectum import Reason
+from tectum import Description, Reason
+from tectum.nodes.visits.classes import LABELS, SURE
 
 SCARCITY, HOUR = "objects.scarcity", "time.hour"
 #: The reasons that tell of a visit's circumstances, and not of how it differs from others.
@@ -12,6 +13,15 @@ MOST = 3  # sentences for one event
 TOLD = 0.4  # a lesser reason is told if it has this share of the strongest one's score
 FEWEST_OTHERS = 5  # visits; a comparison with fewer is not worth telling
 BELIEVABLE = 6.0  # a ratio past this says more about the measurement than about the visitor
+NAMED = 0.25  # the evidence from which a sentence says what a visitor is; at first, only roughly
+ROUGHLY = {"person": "person", "bicycle": "rider", "vehicle": "vehicle", "animal": "animal"}
+RIDERS = {"bicycle": "cyclist", "motorcycle": "motorcyclist", "motorbike": "motorcyclist"}
+VERBS = ("Came", "Lingered", "Looked", "Moved", "Stayed", "Went")  # with which sentences start
+KINDS = dict(
+    zip(
+        LABELS, ("a person", "on two wheels", "a vehicle", "an animal", "such a thing"), strict=True
+    )
+)
 #: Clockwise from the right, as headings are.
 WAYS = (
     "right",
@@ -25,7 +35,9 @@ WAYS = (
 )
 
 
-def sentences(reasons: Mapping[str, Sequence[Reason]]) -> tuple[str, ...]:
+def sentences(
+    reasons: Mapping[str, Sequence[Reason]], visitor: Description | None = None
+) -> tuple[str, ...]:
     """What was unusual, strongest first. `reasons` has samples over the event, by kind."""
     strength = {kind: max(one.score for one in samples) for kind, samples in reasons.items()}
     typical = {kind: _typical(samples) for kind, samples in reasons.items()}
@@ -41,7 +53,21 @@ def sentences(reasons: Mapping[str, Sequence[Reason]]) -> tuple[str, ...]:
         if not ((told and slight) or (compares and not comparable)):
             wording = WORDINGS.get(kind, _other)
             told.setdefault(wording, wording(typical[kind]))
-    return tuple(told.values())[:MOST] or ("Something unusual moved.",)
+    first, *rest = list(told.values())[:MOST] or ["Something unusual moved."]
+    return (_named(first, visitor), *rest)
+
+
+def _named(sentence: str, visitor: Description | None) -> str:
+    """With the visitor as its subject, if the detector is fairly sure of it."""
+    if visitor is None or visitor.label in (None, "other") or visitor.confidence < NAMED:
+        return sentence
+    is_sure = visitor.confidence >= SURE
+    name = RIDERS.get(visitor.name, visitor.name) if is_sure else ROUGHLY[visitor.label or ""]
+    subject = f"{'An' if name[0] in 'aeiou' else 'A'} {name}"
+    if sentence.startswith("A visitor"):
+        return subject + sentence.removeprefix("A visitor")
+    joint = " " if sentence.startswith(VERBS) else ": "
+    return f"{subject}{joint}{sentence[0].lower()}{sentence[1:]}"
 
 
 def _typical(samples: Sequence[Reason]) -> Reason:
@@ -121,6 +147,13 @@ def _hour(reason: Reason) -> str:
     return f"Came at {hour:02}:{minute:02}, an hour at which {others} come in {days} days."
 
 
+def _class(reason: Reason) -> str:
+    few = "none" if reason.usual < 0.5 else f"only {_count(max(reason.usual, 1))}"
+    verb = "was" if reason.usual < 1.5 else "were"
+    kind = KINDS[LABELS[round(reason.value)]]
+    return f"A visitor, where {few} of {_count(reason.evidence)} others {verb} {kind}."
+
+
 def _length(reason: Reason) -> str:
     seconds = math.exp(reason.value)
     return f"{seconds:.0f} seconds" if seconds < 100 else f"{seconds / 60:.0f} minutes"
@@ -147,6 +180,8 @@ WORDINGS: dict[str, Callable[[Reason], str]] = {
     "stays.left": lambda r: f"Something was left behind, and was still there after {_length(r)}.",
     "stays.taken": lambda _: "Something that stood here was taken away.",
     HOUR: _hour,
+    "class.label": _class,
+    "appearance.distance": lambda _: "Looked unlike the others here.",
     "scene.gone": lambda _: "Something that was here in the last recording has gone.",
     "scene.new": lambda _: "Something is here that was not in the last recording.",
     "camera.moved": lambda _: "The whole view changed: the camera was moved or covered.",

@@ -50,6 +50,8 @@ RULES = {
     "stays.left": _Rule(0.0, 0.53, 0.0, slack=1.5),
     "stays.taken": _Rule(0.0, 0.8, 0.0, slack=1.0),
     "time.hour": _Rule(0.0, 1.4, 0.0, slack=1.1),
+    "class.label": _Rule(0.0, 1.0, 0.0, slack=1.4),
+    "appearance.distance": _Rule(0.0, 0.5, 0.6, slack=1.5, most=0.98),
     "scene.gone": _Rule(0.0, 0.75, 0.0),
     "scene.new": _Rule(0.0, 0.75, 0.0),
 }

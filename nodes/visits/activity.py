@@ -5,7 +5,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tectum import Box, Clock, Crops, Mask, Surprise, Visit, Visitors, Visits, node
+from tectum import (
+    Box,
+    Clock,
+    Crops,
+    Description,
+    Descriptions,
+    Mask,
+    Surprise,
+    Visit,
+    Visitors,
+    Visits,
+    node,
+)
 from tectum.nodes.motion.zones import Watched
 
 PATIENCE = 3.0  # seconds without a sighting, after which a visit is over
@@ -17,6 +29,7 @@ class _Open:
     path: list[tuple[float, Box]]
     score: float = 0.0
     crop: bytes = b""
+    description: Description | None = None
 
 
 class Ended(NamedTuple):
@@ -32,7 +45,10 @@ NONE_ENDED = Ended(())
 
 @node("visits.activity")
 class Activity:
-    """List each visitor that entered the zones, whether or not it was unusual."""
+    """List each visitor that entered the zones, whether or not it was unusual.
+
+    With `descriptions`, each has a label, and those that are not wanted are left out.
+    """
 
     _open: dict[int, _Open] = field(default_factory=dict, init=False)
     _visits: list[Visit] = field(default_factory=list, init=False)
@@ -45,6 +61,7 @@ class Activity:
         surprise: Surprise | None = None,
         crops: Crops | None = None,
         zones: Mask | None = None,
+        descriptions: Descriptions | None = None,
     ) -> Ended:
         if not (self._open or len(visitors.starts)):
             return NONE_ENDED
@@ -55,6 +72,8 @@ class Activity:
             if identity not in self._open:
                 self._open[identity] = _Open([])
             visit = self._open[identity]
+            if descriptions:
+                visit.description = descriptions.by_id.get(identity, visit.description)
             if approach := visitors.approaches.get(identity):
                 seen = visit.path[-1][0] if visit.path else -np.inf
                 visit.path += [point for point in approach if point[0] > seen]
@@ -83,10 +102,13 @@ class Activity:
         unseen = [i for i, visit in self._open.items() if visit.path[-1][0] < time]
         for identity in (i for i in unseen if i not in awaited):
             visit = self._open.pop(identity)
+            if visit.description and not visit.description.wanted:
+                continue
+            label = visit.description.label if visit.description else None
             times, boxes = zip(*visit.path, strict=True)
             if self._watched is None or self._watched.holds(np.array(boxes)).any():
                 path = tuple(visit.path)
                 closed.append(
-                    Visit(identity, times[0], times[-1], visit.score, path, None, visit.crop)
+                    Visit(identity, times[0], times[-1], visit.score, path, label, visit.crop)
                 )
         return closed

@@ -54,10 +54,14 @@ def crop_of(image: Image, box: Box, share: float = 1.0) -> Crop:
     return Crop(jpeg, (x0, y0, x1, y1))
 
 
+def pixels_of(crop: Crop) -> Image:
+    pixels = cv2.imdecode(np.frombuffer(crop.jpeg, np.uint8), cv2.IMREAD_COLOR_RGB)
+    return np.asarray(pixels, np.uint8)
+
+
 def boxed(crop: Crop) -> bytes:
     """The crop as a thumbnail, with the thing's box drawn in."""
-    pixels = cv2.imdecode(np.frombuffer(crop.jpeg, np.uint8), cv2.IMREAD_COLOR_RGB)
-    return thumbnail(np.asarray(pixels, np.uint8), crop.box)
+    return thumbnail(pixels_of(crop), crop.box)
 
 
 @node("visits.crops")

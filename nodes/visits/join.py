@@ -1,16 +1,20 @@
 """Puts what was observed in each of a camera's recordings on one clock, with one set of ids."""
 
 import zlib
+from collections.abc import Container
 from dataclasses import field, replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from tectum import Box, CameraState, Changes, Clock, Crops, Recording, Visitors, node
+from tectum import Box, CameraState, Changes, Clock, Crops, Descriptions, Recording, Visitors, node
 from tectum.nodes.normality.grid import ID_PERIOD
 from tectum.nodes.visits.handover import Handover
 
+T = TypeVar("T")
+
 NO_CROPS, NO_CHANGES, CALM = Crops({}), Changes(), CameraState()
+UNDESCRIBED = Descriptions({})
 
 
 class Joined(NamedTuple):
@@ -18,6 +22,7 @@ class Joined(NamedTuple):
     crops: Crops
     changes: Changes
     camera: CameraState
+    descriptions: Descriptions
 
 
 @node("visits.join")
@@ -42,6 +47,7 @@ class Join:
         crops: Crops | None = None,
         changes: Changes | None = None,
         camera: CameraState | None = None,
+        descriptions: Descriptions | None = None,
     ) -> Joined:
         camera = camera or CALM
         recording = clock.recording
@@ -56,11 +62,17 @@ class Join:
             visitors = self._shifted(visitors, recording.offset)
         visitors, tracks = self._handover.follow(visitors, clock.time)
         if crops and crops.best:
-            shown = (own for own in crops.best if own + (self._base or 0) in tracks)
-            crops = Crops({self._id(own): crops.best[own] for own in shown})
+            crops = Crops(self._of_tracks(crops.best, tracks))
+        if descriptions and descriptions.by_id:
+            descriptions = Descriptions(self._of_tracks(descriptions.by_id, tracks))
         if changes and changes.items:
             changes = self._changes(changes, recording.offset)
-        return Joined(visitors, crops or NO_CROPS, changes or NO_CHANGES, camera)
+        described = descriptions or UNDESCRIBED
+        return Joined(visitors, crops or NO_CROPS, changes or NO_CHANGES, camera, described)
+
+    def _of_tracks(self, values: dict[int, T], tracks: Container[int]) -> dict[int, T]:
+        base = self._base or 0
+        return {self._id(own): value for own, value in values.items() if own + base in tracks}
 
     def _base_for(self, box: Box) -> int:
         """Past every id so far, with a remainder that is a hash of the start and the first box."""

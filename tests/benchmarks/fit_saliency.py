@@ -1,10 +1,13 @@
-"""Fits the readout of `saliency` to OSIE and to rendered search arrays, or cross-validates that.
+"""Fits the readout of a saliency graph to OSIE and to rendered search arrays.
 
-python tests/benchmarks/fit_saliency.py OSIE_FOLDER OUT_FOLDER [--folds N]
+python tests/benchmarks/fit_saliency.py OSIE_FOLDER OUT_FOLDER [--graph NAME] [--mirror] [--folds N]
+
+With --folds, it also cross-validates that fit.
 """
 
 import argparse
-import shutil
+import csv
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -12,6 +15,7 @@ import numpy as np
 
 import tectum
 from tectum.comparison.fitted import picture_hash
+from tectum.nodes.fusion.network import fit, read_network, write_network
 
 ARRAYS = 90
 
@@ -70,36 +74,66 @@ def note_pictures(file, pictures):
     tectum.write_archive(file, "readout", 1, header | {"fitted_to": hashes}, arrays)
 
 
+def training_set(osie, out, mirror):
+    """The pictures, each of OSIE's followed by its mirror image if so asked; and their truth."""
+    (out / "made").mkdir(parents=True)
+    with (osie / "fixations.csv").open() as file:
+        looks = [(r["image"], r["subject"], int(r["x"]), int(r["y"])) for r in csv.DictReader(file)]
+    pictures = []
+    for path in sorted((osie / "images").iterdir()):
+        pictures.append(path)
+        if mirror:
+            flipped = cv2.imread(path)[:, ::-1]
+            pictures.append(out / f"made/mirrored-{path.stem}.png")
+            cv2.imwrite(pictures[-1], flipped)
+            own = [look for look in looks if look[0] == path.name]
+            looks += [(pictures[-1].name, who, flipped.shape[1] - 1 - x, y) for _, who, x, y in own]
+    random = np.random.default_rng(0)
+    for number in range(ARRAYS):
+        picture, (x, y) = search_array(random)
+        pictures.append(out / f"made/array{number}.png")
+        cv2.imwrite(pictures[-1], picture[..., ::-1])
+        looks.append((pictures[-1].name, 0, round(x), round(y)))
+    tectum.write_csv(out / "fixations.csv", ["image", "subject", "x", "y"], looks)
+    return pictures, out / "fixations.csv"
+
+
+def cross_validate(args, pictures, originals):
+    """The memory holds each picture's sample, in order, so only the fit is repeated."""
+    with np.load(args.out / "memory.npz") as memory:
+        numbered = {int(n.rpartition(" ")[2]): memory[n] for n in memory if "picture " in n}
+    whole = read_network(args.out / "fit/fusion.network.npz")
+    scores = {}
+    for fold in range(args.folds):
+        test = originals[fold :: args.folds]
+        stems = {path.stem for path in test}
+        train = [n for n, p in enumerate(pictures) if p.stem.removeprefix("mirrored-") not in stems]
+        network = fit(whole.names, [numbered[n] for n in train], len(whole.bias))
+        file = args.out / f"fold{fold}.npz"
+        write_network(file, replace(network, backbone=whole.backbone), None)
+        options = {"truth": args.osie, "vary": {"prior": ["maps.center_prior", "off"]}}
+        for row in tectum.compare(args.graph, test, None, {"fusion.file": file}, **options):
+            scores.setdefault((row["variant"], row["metric"]), []).append(row["mean"])
+    for (variant, metric), means in sorted(scores.items()):
+        print(f"{variant:26}{metric:18}{np.mean(means):.4f}")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("osie", type=Path)
     parser.add_argument("out", type=Path)
+    parser.add_argument("--graph", default="saliency")
+    parser.add_argument("--mirror", action="store_true")
     parser.add_argument("--folds", type=int, default=0)
-    args, random = parser.parse_args(), np.random.default_rng(0)
-    truth, arrays = args.out / "fixations.csv", args.out / "arrays"
-    arrays.mkdir(parents=True)
-    shutil.copyfile(args.osie / "fixations.csv", truth)
-    with truth.open("a") as file:
-        for number in range(ARRAYS):
-            picture, (x, y) = search_array(random)
-            cv2.imwrite(str(arrays / f"array{number}.png"), picture[..., ::-1])
-            print(f"array{number}.png,0,{x:.0f},{y:.0f}", file=file)
-    pictures, blank = sorted((args.osie / "images").iterdir()), {"fusion.file": None}
-    if not args.folds:
-        options = {"truth": truth, "memory": args.out / "memory.npz", "save": ["fusion.network"]}
-        tectum.run("saliency", [*pictures, arrays], args.out / "fit", blank, **options)
-        note_pictures(args.out / "fit/fusion.network.npz", pictures)
-        print(f"The network is {args.out / 'fit/fusion.network.npz'}")
-        return
-    scores = {}
-    for fold in range(args.folds):
-        test = pictures[fold :: args.folds]
-        options = {"truth": truth, "train": [*(p for p in pictures if p not in test), arrays]}
-        vary = {"prior": ["maps.center_prior", "off"]}
-        for row in tectum.compare("saliency", test, None, blank, vary=vary, **options):
-            scores.setdefault((row["variant"], row["metric"]), []).append(row["mean"])
-    for (variant, metric), means in sorted(scores.items()):
-        print(f"{variant:26}{metric:10}{np.mean(means):.3f}")
+    args = parser.parse_args()
+    pictures, truth = training_set(args.osie, args.out, args.mirror)
+    originals = sorted((args.osie / "images").iterdir())
+    options = {"truth": truth, "memory": args.out / "memory.npz", "save": ["fusion.network"]}
+    tectum.run(args.graph, pictures, args.out / "fit", {"fusion.file": None}, **options)
+    note_pictures(args.out / "fit/fusion.network.npz", originals)
+    print(f"The network is {args.out / 'fit/fusion.network.npz'}", flush=True)
+    if args.folds:
+        cross_validate(args, pictures, originals)
 
 
 if __name__ == "__main__":

@@ -7,9 +7,7 @@ It needs ffmpeg on the path. The peers run in environments that uv makes.
 
 import os
 import shutil
-import subprocess
 import sys
-import time
 from itertools import islice
 from pathlib import Path
 
@@ -18,7 +16,7 @@ os.environ.update(OPENBLAS_NUM_THREADS="1", OPENCV_FOR_THREADS_NUM="1")
 import av
 import cv2
 import numpy as np
-from timing import WORK, row, table, wall
+from timing import PEERS, WORK, cli, cpu, peer, row, table, wall
 
 import tectum
 from tectum.graph.plan import Plan
@@ -27,8 +25,6 @@ from tectum.nodes.track.kalman import Kalman
 
 DATA = Path(sys.argv[1]).resolve()
 PETS, OSIE = DATA / "tracking/PETS09-S2L1/video.mp4", DATA / "fixations/osie"
-PEERS = ["uv", "run", "-q", "--isolated", "--no-project", "--with", "dvr-scan"]
-PEERS += ["--with", "opencv-contrib-python-headless"]
 STILL = ["saliency", "itti", "burlone-saliency", "milanese-saliency", "milanese-top-down"]
 VIDEO = [
     "novelty",
@@ -41,27 +37,6 @@ VIDEO = [
     "milanese",
 ]
 FUSIONS = ["sum", "max_normalized", "weighted", "amplified", "iterative", "venus", "relaxation"]
-
-
-def cli(*arguments, pin=()):
-    shutil.rmtree(WORK / "out", ignore_errors=True)
-    return wall(*pin, sys.executable, "-m", "tectum", *arguments, "-o", "out")
-
-
-def cpu(work, count=1):
-    """Milliseconds of CPU time for each of `count` items, once warm."""
-    work()
-    start = time.process_time()
-    work()
-    return 1000 * (time.process_time() - start) / count
-
-
-def peer(name, frames):
-    np.save(WORK / "frames.npy", frames)
-    script = Path(__file__).with_name("peers.py")
-    return 1000 * float(
-        subprocess.check_output([*PEERS, "python", script, name, WORK / "frames.npy"])
-    )
 
 
 def footage(name, *options, source=PETS, loops=0):

@@ -7,8 +7,10 @@ from tectum import Image, Map, Memory, node
 from tectum.graph.registry import registry
 from tectum.testing import check_node
 
+BUILT_IN = [offer.name for offer in registry.nodes() if offer.origin == "tectum"]
 
-@pytest.mark.parametrize("name", [o.name for o in registry.nodes() if o.origin == "tectum"])
+
+@pytest.mark.parametrize("name", [name for name in BUILT_IN if not name.startswith("deep.")])
 def test_every_built_in_node_keeps_the_contract(name, write):
     needs = {"track.detections": {"file": write("det.txt", "1,-1,5,5,9,9,0.9")}}
     needs["ica.learn"] = {"components": 3}

@@ -20,7 +20,8 @@ DEPTH = 3  # below which the shortest way to an Image is taken
 
 @cache
 def built_in():
-    offers = (offer for offer in registry.nodes() if not offer.name.startswith("results."))
+    """But for those that need saved results or pretrained weights."""
+    offers = (one for one in registry.nodes() if not one.name.startswith(("results.", "deep.")))
     return [offer.item for offer in offers if offer.origin == "tectum"]
 
 
