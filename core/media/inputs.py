@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from tectum.errors import InputError
-from tectum.media.addresses import is_address, redacted
+from tectum.media.addresses import is_address, redacted, refuse_address
 from tectum.media.datasets import Sample
 from tectum.media.files import stamp
 from tectum.media.footage import DEFAULT_RATE, Footage
@@ -119,6 +119,7 @@ def find_inputs(
         if is_address(fspath(entry)):
             found[Path(fspath(entry))] = _stream(fspath(entry))
             continue
+        refuse_address(fspath(entry), "an input")
         path = Path(entry)
         walk.datasets.look_above(path)
         inside = walk.through(path) if path.is_dir() else []

@@ -12,6 +12,7 @@ from itertools import count
 from pathlib import Path
 
 from tectum.errors import UsageError
+from tectum.media.addresses import refuse_address
 from tectum.media.files import atomic, exclusive
 from tectum.media.ledger import LEDGER, OWN_FOLDER, REPORT_FOLDER, written_files
 
@@ -21,6 +22,7 @@ SUMMARIES = (MANIFEST, "report.html", "events.csv", "activity.csv", "digest.mp4"
 
 class OutputFolder:
     def __init__(self, root: Path) -> None:
+        refuse_address(str(root), "the output folder")
         self.root = root
         self.own = root.absolute() / OWN_FOLDER
         self.staging = self.own / "staging"

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from os import PathLike
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -11,6 +11,7 @@ from tectum.graph.flat import FlatGraph, Wire
 from tectum.graph.kinds import kind_of
 from tectum.graph.registry import registry
 from tectum.graph.resolve import GraphLike, resolve
+from tectum.media.addresses import refuse_address
 from tectum.media.writers import BUILT_IN
 from tectum.runner.feeding import check_timing
 from tectum.runner.keeping import check_keepable
@@ -36,6 +37,8 @@ def load_graph(
     save: Sequence[str] = (),
     plugins: Paths = (),
 ) -> FlatGraph:
+    if not isinstance(graph, Mapping):
+        refuse_address(fspath(graph), "the graph")
     load_plugins(plugins)
     flat = resolve(graph, settings, [save] if isinstance(save, str) else save)
     if save:

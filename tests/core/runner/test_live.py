@@ -1,4 +1,5 @@
 import json
+import shutil
 import signal
 import socket
 import socketserver
@@ -167,6 +168,22 @@ def test_no_form_of_password_is_shown(address):
     assert SECRET not in redacted(address.format(SECRET)) and "cam" in redacted(
         address.format(SECRET)
     )
+
+
+@pytest.mark.parametrize(
+    "start", [" rtsp://", "'rtsp://", "rtsp:/", "rtsp:", "rtsp//", "HTTP:\\\\", "url=rtsp://", ""]
+)
+@pytest.mark.parametrize("place", range(3))
+def test_a_mistyped_or_misplaced_address_is_refused_unseen(start, place):
+    arguments = ["novelty", "a.mp4", "out"]
+    arguments[place] = f"{start}admin:{SECRET}@127.0.0.1:9/cam"
+    with pytest.raises(tectum.UsageError, match="misplaced address") as caught:
+        tectum.run(*arguments)
+    assert SECRET not in str(caught.value) and not list(Path().iterdir())
+
+
+def test_a_file_whose_name_resembles_an_address_is_read(clip):
+    assert tectum.run("center", shutil.copy(clip, "door:1@home.mp4"), "out").ok
 
 
 def test_every_stream_tells_its_events(cameras, capsys):
