@@ -68,7 +68,9 @@ def results_graph(folder: Path, rivals: Sequence[FlatGraph]) -> FlatGraph:
         name = NAMES[kind]
         is_moving = any(map(is_video_graph, rivals)) or listing(source).having(VIDEOS)
         use = "results.map" if kind == MAP and not is_moving else f"results.{name}"
-        graph.output(**{name: graph.add(name, use, folder=source)})
+        is_counted = use in ("results.maps", "results.masks", "results.scores")
+        whole = {"whole": True} if is_counted and timing.end is None else {}
+        graph.output(**{name: graph.add(name, use, None, folder=source, **whole)})
     return resolve(graph)
 
 

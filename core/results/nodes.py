@@ -1,7 +1,8 @@
 """Nodes that give saved results as if they had computed them. `--against FOLDER` uses them."""
 
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import field
+from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -24,6 +25,7 @@ SEQUENCES = {*VIDEOS, ".npy", FRAMES}
 SCORES = {".csv", ".tsv", ".txt", ".npy"}
 TRACKS = {".txt"}
 LISTS = {".json"}
+SPARE = 0.1  # the share by which a result may be longer, as when a decoder gave a few more frames
 
 
 def _read(read: Callable[[Path], T], folder: Path, origin: Origin, suffixes: Collection[str]) -> T:
@@ -51,6 +53,31 @@ class _Frames:
             self._count += 1
         return self._last
 
+    def check_length(self) -> None:
+        spare = sum(1 for _ in islice(self._frames, self._count))
+        _check_length(self.path, self._count + spare, self._count)
+
+
+def _check_length(path: Path, saved: int, played: int) -> None:
+    """A result of other footage, or of another rate, would be scored against the wrong frames."""
+    if saved > played * (1 + SPARE) + 1:
+        raise InputError(f"it has only {played} frames, and its result in {path} has more")
+
+
+@dataclass(kw_only=True, eq=False)
+class _SavedFrames:
+    folder: Path
+    whole: bool = False
+    _frames: _Frames | None = field(default=None, init=False)
+
+    def _at(self, clock: Clock, origin: Origin) -> tuple[NDArray[Any], Path]:
+        self._frames = self._frames or _Frames(self.folder, origin)
+        return self._frames.at(clock.frame), self._frames.path
+
+    def end_input(self) -> None:
+        if self.whole and self._frames:
+            self._frames.check_length()
+
 
 @node("results.map")
 def saved_map(origin: Origin, *, folder: Path) -> Map:
@@ -60,27 +87,22 @@ def saved_map(origin: Origin, *, folder: Path) -> Map:
 
 
 @node("results.maps")
-class SavedMaps:
-    """Each frame's map, from a video, a folder of numbered pictures or a .npy file."""
+class SavedMaps(_SavedFrames):
+    """Each frame's map, from a video, a folder of numbered pictures or a .npy file.
 
-    folder: Path
-    _frames: _Frames | None = field(default=None, init=False)
+    If the `whole` input is played, a result that is much longer fails it.
+    """
 
     def __call__(self, clock: Clock, origin: Origin) -> Map:
-        self._frames = self._frames or _Frames(self.folder, origin)
-        return reading.as_map(self._frames.at(clock.frame), self._frames.path)
+        return reading.as_map(*self._at(clock, origin))
 
 
 @node("results.masks")
-class SavedMasks:
-    """Each frame's mask, from a video, a folder of numbered pictures or a .npy file."""
-
-    folder: Path
-    _frames: _Frames | None = field(default=None, init=False)
+class SavedMasks(_SavedFrames):
+    """Each frame's mask, in the same forms as for `results.maps`."""
 
     def __call__(self, clock: Clock, origin: Origin) -> Mask:
-        self._frames = self._frames or _Frames(self.folder, origin)
-        return reading.as_mask(self._frames.at(clock.frame))
+        return reading.as_mask(self._at(clock, origin)[0])
 
 
 @node("results.scores")
@@ -88,7 +110,9 @@ class SavedScores:
     """Each frame's score, from a table, a list of numbers or a .npy file."""
 
     folder: Path
+    whole: bool = False
     _scores: dict[int, float] | None = field(default=None, init=False)
+    _played: int = field(default=0, init=False)
 
     def __call__(self, clock: Clock, origin: Origin) -> float:
         if self._scores is None:
@@ -98,7 +122,12 @@ class SavedScores:
                 f"its result in {self.folder} has {len(self._scores)} scores, and none for frame "
                 f"{clock.frame}, counted from 0"
             )
+        self._played = clock.frame + 1
         return self._scores[clock.frame]
+
+    def end_input(self) -> None:
+        if self.whole and self._scores:
+            _check_length(self.folder, len(self._scores), self._played)
 
 
 @node("results.tracks")

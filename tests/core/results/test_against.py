@@ -106,6 +106,7 @@ def test_scores_come_in_the_usual_forms(suffix, text):
     ("text", "message"),
     [
         ("1\n2\n3\n", "has 3 scores, and none for frame 3"),
+        ("1\n" * 2 * FRAMES, f"only {FRAMES} frames, and its result"),
         ("frame,score\n1,5\n", "none for frame 0"),
         ("frame,score\n0,high\n", '"high" is not a number'),
         ("0,5\n1,6\n", "needs a header row"),
@@ -117,6 +118,21 @@ def test_a_wrong_result_fails_its_input_alone(text, message):
     put("theirs/02.csv", text)
     found = failures(graph("area"), "shipped", "shipped", against="theirs")
     assert list(found) == ["02"] and message in found["02"]
+
+
+def test_masks_of_longer_footage_fail_their_input_unless_only_a_stretch_is_scored():
+    layouts.cdnet()
+    model = graph("shade", "mask")
+    tectum.run(model, "shipped", "run")
+    Path("theirs").mkdir()
+    for file in Path("run/mask").iterdir():
+        np.save(f"theirs/{file.stem}.npy", np.ones((2 * FRAMES, 8, 8), bool))
+    found = failures(model, "shipped", "shipped", against="theirs")
+    assert "its result in" in found[file.stem]
+    rows = tectum.compare(
+        model, "shipped", None, {"image.end": 9}, truth="shipped", against="theirs"
+    )
+    assert rows.inputs[0].status == "ok"
 
 
 def test_a_folder_of_other_results_is_refused():
