@@ -144,7 +144,11 @@ def _pretrained(kind: str, folder: Path) -> Any:
     import transformers
 
     model, report = getattr(transformers, kind).from_pretrained(
-        folder, use_safetensors=True, trust_remote_code=False, output_loading_info=True
+        folder,
+        use_safetensors=True,
+        trust_remote_code=False,
+        output_loading_info=True,
+        attn_implementation="eager",  # the default's export spends a fifth of its time on NaN
     )
     if missing := sorted(name for name in report["missing_keys"] if "pooler" not in name):
         raise ValueError(f"it lacks weights, such as {missing[0]}")

@@ -1,5 +1,6 @@
 """What each visitor is, from a few of its crops."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -22,9 +23,12 @@ from tectum.nodes.visits.join import UNDESCRIBED
 PRIORS = {"person": 1.0, "bicycle": 1.0, "vehicle": 1.0, "animal": 0.7, "other": 0.3}
 #: A bicycle has its rider on it. It is named first if it has this share of that person's evidence.
 RIDDEN = 0.6
-NOTHING = 0.02  # less evidence than this names nothing
-#: A visitor whose label is sure is looked at again only in a crop with this many times its pixels.
-SHARPER = 2.0
+#: Pixels. COCO calls a thing small under this side, and a detector makes much up of one. Its
+#: evidence shrinks with its side.
+SMALL = 32
+NOTHING = 0.01  # less evidence than this names nothing
+#: A visitor whose label is sure is looked at again only if it is this many times as large.
+SHARPER = 1.4
 #: A glance is checked by a close look if it has this evidence for a label that is new here. A
 #: bicycle's thin frame hardly shows at a glance.
 HINTS = {"person": 0.25, "bicycle": 0.1, "vehicle": 0.25, "animal": 0.2}
@@ -42,11 +46,11 @@ NO_SUPPORT = dict.fromkeys(LABELS, Support(0.0, ""))
 
 @dataclass
 class _Looks:
-    """What the detector has said of one visitor, by label; and the pixels of its last look."""
+    """What the detector has said of one visitor, by label; and its side in the last look."""
 
     evidence: dict[str, Support] = field(default_factory=lambda: dict(NO_SUPPORT))
     count: int = 0
-    pixels: float = 0.0
+    side: float = 0.0
 
 
 @node("deep.describe")
@@ -82,13 +86,13 @@ class Describe:
 
     def _describe(self, identity: int, picture: Image, box: Box) -> Description:
         seen = self._seen.setdefault(identity, _Looks())
-        pixels = area(box) * picture.size
+        side = _side(picture, box)
         is_sure = _label(seen.evidence)[1] >= SURE
-        if seen.count < self.looks and (not is_sure or pixels > SHARPER * seen.pixels):
+        if seen.count < self.looks and (not is_sure or side > SHARPER * seen.side):
             for label, found in self._look(picture, box).items():
                 seen.evidence[label] = max(seen.evidence[label], found)
             seen.count += 1
-            seen.pixels = pixels
+            seen.side = side
         (layer,) = self._backbone(picture, self.size)
         label, _ = _label(seen.evidence)
         values = {name: found.value for name, found in seen.evidence.items()}
@@ -105,7 +109,14 @@ class Describe:
         return found
 
     def _evidence(self, picture: Image, box: Box, size: int) -> dict[str, Support]:
-        return evidence_of(*detect(self._detector, picture, size), self._detector.classes, box)
+        chances, boxes = detect(self._detector, picture, size)
+        trust = min(1, _side(picture, box) / SMALL)
+        return evidence_of(trust * chances, boxes, self._detector.classes, box)
+
+
+def _side(picture: Image, box: Box) -> float:
+    """Of a square with as many pixels as the box."""
+    return math.sqrt(area(box) * picture.shape[0] * picture.shape[1])
 
 
 def evidence_of(chances: Floats, boxes: Floats, classes: list[str], box: Box) -> dict[str, Support]:

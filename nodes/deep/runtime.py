@@ -5,6 +5,9 @@ from multiprocessing import parent_process
 from pathlib import Path
 from typing import Any
 
+import cv2
+import numpy as np
+
 from tectum import Floats, Image, UsageError, once, resize, to_rgb
 from tectum.nodes.deep.models import Recipe, exported, require
 
@@ -40,6 +43,8 @@ def fitted(image: Image, wanted: list[Any], multiple: int, size: int | None = No
         fixed if isinstance(fixed, int) else multiple * max(1, round(scale * side / multiple))
         for side, fixed in zip(image.shape, wanted, strict=False)
     )
+    if shape[0] > image.shape[0] / 2:  # averaging is slow, and only a smaller copy needs it
+        return to_rgb(np.asarray(cv2.resize(image, shape[::-1]), np.uint8))
     return to_rgb(resize(image, shape))
 
 

@@ -10,8 +10,7 @@ from tectum import InputInfo, Network, UsageError, read_archive, write_archive
 
 FORMAT_VERSION = 1
 Array = NDArray[np.float32]
-BATCH, LEARNING_RATE, DECAY, DROPOUT, EPOCHS = 8, 0.004, 1.0, 0.1, 50
-FEWEST_STEPS, MOST_STEPS = 300, 2750  # more steps fit the pictures no better, and take longer
+BATCH, LEARNING_RATE, DROPOUT, FEWEST_STEPS = 8, 0.004, 0.1, 300
 
 
 def write_network(path: Path, network: Network, info: InputInfo) -> None:
@@ -39,7 +38,13 @@ def _standardized(samples: Sequence[NDArray[np.float16]]) -> tuple[Array, Array,
     return mean, scale, rows
 
 
-def fit(names: tuple[str, ...], samples: Sequence[NDArray[np.float16]], units: int) -> Network:
+def fit(
+    names: tuple[str, ...],
+    samples: Sequence[NDArray[np.float16]],
+    units: int,
+    epochs: int,
+    decay: float,
+) -> Network:
     """Maximize the likelihood of each picture's targets under a softmax over its places, by Adam.
 
     Each picture's sample is (places, features + 2). The last two are a place's share of the target,
@@ -52,7 +57,7 @@ def fit(names: tuple[str, ...], samples: Sequence[NDArray[np.float16]], units: i
     spreads = {(count, units): 0.5 / count**0.5, (1, units): 0, (units,): 0.1}
     weights, bias, output = parts = [random.normal(0, s, n).astype("f") for n, s in spreads.items()]
     moments = [np.zeros((2, *part.shape), np.float32) for part in parts]
-    steps = min(MOST_STEPS, max(FEWEST_STEPS, EPOCHS * len(rows) // BATCH))
+    steps = max(FEWEST_STEPS, epochs * len(rows) // BATCH)
     for step in range(1, steps + 1):
         batch = random.integers(len(rows), size=BATCH)
         kept = (random.random((BATCH, 1, count), np.float32) > DROPOUT) / np.float32(1 - DROPOUT)
@@ -68,6 +73,6 @@ def fit(names: tuple[str, ...], samples: Sequence[NDArray[np.float16]], units: i
         for part, (first, second), slope in zip(parts, moments, slopes, strict=True):
             first += 0.1 * (slope - first)
             second += 0.01 * (slope * slope - second)
-            push = first / (np.sqrt(second / (1 - 0.99**step)) + 1e-8) + DECAY * part
+            push = first / (np.sqrt(second / (1 - 0.99**step)) + 1e-8) + decay * part
             part -= LEARNING_RATE * (1 - step / steps) * push
     return Network(names, mean, weights / scale[:, None], bias[0], output)

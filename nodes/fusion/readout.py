@@ -11,6 +11,7 @@ import numpy as np
 from annotated_types import Ge, Le
 
 from tectum import (
+    Count,
     Evidence,
     Fraction,
     Layers,
@@ -76,13 +77,15 @@ class Readout:
     `added`. With no network, the maps are summed.
 
     It also reads a backbone's `layers`, and then refuses any weights but those it was fitted to. It
-    is fitted to fixations that are smoothed by `sharpness` of the longest side. Its map is blurred
-    by `blur` of the side of a square of the same area.
+    is fitted for `epochs` with the weight `decay`, to fixations that are smoothed by `sharpness` of
+    the longest side. Its map is blurred by `blur` of the side of a square of the same area.
     """
 
     file: Path | None = None
     units: Annotated[int, Ge(1), Le(1024)] = 32
     added: NonNegative = 1.0
+    epochs: Count = 50
+    decay: Annotated[float, Ge(0), Le(100)] = 1.0
     sharpness: Positive = 0.013
     blur: Fraction = BLURS[0]
     memory: Memory
@@ -132,7 +135,7 @@ class Readout:
                     stacklevel=1,
                 )
             names = tuple(self.memory["names"].tolist())
-            self.memory |= fit(names, pictures, self.units).arrays()
+            self.memory |= fit(names, pictures, self.units, self.epochs, self.decay).arrays()
             self.memory["fitted"] = self.memory["seen"].copy()
         empty = np.zeros(0, np.float32)
         return Fitted(self._network() or Network((), empty, empty, empty, empty))

@@ -103,12 +103,14 @@ def cross_validate(args, pictures, originals):
     with np.load(args.out / "memory.npz") as memory:
         numbered = {int(n.rpartition(" ")[2]): memory[n] for n in memory if "picture " in n}
     whole = read_network(args.out / "fit/fusion.network.npz")
+    settings = tectum.load(args.graph).graph.nodes["fusion"].parameters
+    schedule = [settings[name] for name in ("units", "epochs", "decay")]
     scores = {}
     for fold in range(args.folds):
         test = originals[fold :: args.folds]
         stems = {path.stem for path in test}
         train = [n for n, p in enumerate(pictures) if p.stem.removeprefix("mirrored-") not in stems]
-        network = fit(whole.names, [numbered[n] for n in train], len(whole.bias))
+        network = fit(whole.names, [numbered[n] for n in train], *schedule)
         file = args.out / f"fold{fold}.npz"
         write_network(file, replace(network, backbone=whole.backbone), None)
         options = {"truth": args.osie, "vary": {"prior": ["maps.center_prior", "off"]}}

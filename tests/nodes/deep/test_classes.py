@@ -115,6 +115,17 @@ def test_a_class_is_scored_by_its_share_of_the_other_folds(labels, own):
     assert found.deviations.item() == pytest.approx(np.sqrt(2 * max(0, np.log(ratio))), abs=1e-4)
 
 
+def test_a_label_counts_only_soon_after_it_was_borne_out():
+    model = Categorical(memory=Memory())
+    for identity in range(1, 30):
+        model(rows_of(identity), Descriptions({identity: description("person")}), Clock(0, 0, 0.1))
+    found = [
+        model(rows_of(40), Descriptions({40: description("bicycle", "", sure)}), Clock(0, time, 1))
+        for time, sure in [(5, 0.5), (6, 0.5), (8, 0.5), (9, 0.6)]
+    ]
+    assert [one.deviations.item() > 2 for one in found] == [True, True, False, True]
+
+
 @given(st.integers(0, 10_000), st.integers(30, 60))
 def test_looks_are_scored_by_the_nearest_of_the_other_folds(seed, count):
     looks = np.random.default_rng(seed).normal(1, 1, (count + 1, 5))
@@ -157,11 +168,15 @@ def test_a_label_that_is_new_gets_a_close_look_and_a_familiar_one_a_glance(monke
     monkeypatch.setattr(naming, "Pretrained", Fooled)
     node = naming.Describe()
     plain, misleading = (
-        tectum.Crop(tectum.thumbnail(np.full((9, 9, 3), grey, np.uint8), (2,) * 4), (0, 0, 0.5, 1))
+        tectum.Crop(
+            tectum.thumbnail(np.full((64, 64, 3), grey, np.uint8), (2,) * 4), (0, 0, 0.5, 1)
+        )
         for grey in (20, 220)
     )
     crops = [(1, plain), (1, plain), (2, plain), (3, plain), (4, plain), (5, misleading)]
     found = [node(Crops({identity: crop})).by_id[identity] for identity, crop in crops]
     assert {(one.label, round(one.confidence, 3)) for one in found} == {("person", 0.9)}
     assert node._detector.sizes == [192, 416] * 3 + [192] + [192, 416]
+    tiny = tectum.Crop(tectum.thumbnail(np.zeros((8, 16, 3), np.uint8), (2,) * 4), plain.box)
+    assert node(Crops({6: tiny})).by_id[6].confidence == pytest.approx(0.9 * 8 / 32)
     assert found[0].embedding == pytest.approx(np.array([1, 5]) / 26**0.5, abs=1e-4)

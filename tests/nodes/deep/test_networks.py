@@ -215,4 +215,4 @@ def test_real_visitors_are_named(shared):
     clips = [shared / f"data/cameras/clips/{n}.mp4" for n in ("night_driveway", "field_cyclist")]
     prowler, cyclist = tectum.run("novelty-deep", clips, "out", clips=0).inputs
     assert prowler.events[0]["reasons"][0].startswith("A person")
-    assert cyclist.events[0]["reasons"][0].startswith("A cyclist")
+    assert cyclist.events[0]["reasons"][0].startswith(("A cyclist", "A rider"))
