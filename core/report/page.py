@@ -36,6 +36,7 @@ def render_page(folder: OutputFolder, template: str, **context: Any) -> None:
         "poster": poster_of,
         "breakable": _breakable,
     }
+    pages.tests["clipped"] = partial(has_clip, folder)
     pages.globals["Chart"] = Chart
     with folder.summary("report.html") as draft:
         text = pages.get_template(template).render(context)
@@ -90,7 +91,6 @@ def _write_history(
         "events": events[:MOST_EVENTS],
         "event_count": sum(counts.values()),
         "event_counts": {catalogue.entries[n].record.name: count for n, count in counts.items()},
-        "has_clip": partial(has_clip, folder),
         "digest": bool(joined),
         "has_visits": VISITS in tables,
         "visits": list(catalogue.visits(last=MOST_VISITS)),

@@ -11,17 +11,31 @@ function filter() {
   document.getElementById("count").textContent = cards.filter((card) => !card.hidden).length;
 }
 
+// Loading a clip anew brings back its poster, which has the box drawn in.
+function stopOthers(card) {
+  for (const video of document.querySelectorAll(".event video")) {
+    if (card.contains(video) || (video.paused && !video.controls)) continue;
+    video.controls = false;
+    video.load();
+  }
+}
+
 function visit(card) {
-  for (const video of document.querySelectorAll(".event video")) video.pause();
+  stopOthers(card);
   card.focus();
   card.scrollIntoView({ block: "nearest" });
   card.querySelector("video")?.play().catch(() => {});
 }
 
 slider.addEventListener("input", filter);
+// After Back, the browser restores the slider once the page is shown, and sends no event.
+addEventListener("pageshow", () => setTimeout(filter));
 for (const video of document.querySelectorAll(".event video")) {
   // The controls would hide the thumbnail, so they appear once the clip plays.
-  video.addEventListener("play", () => (video.controls = true));
+  video.addEventListener("play", () => {
+    stopOthers(video.closest(".event"));
+    video.controls = true;
+  });
   video.addEventListener("click", (click) => {
     if (video.controls) return;
     click.preventDefault();

@@ -54,6 +54,62 @@ def test_a_clip_plays_the_slider_filters_and_a_name_stays_text(page):
     assert page.locator(".event:visible").count() == 1 and page.inner_text("#count") == "1"
 
 
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    """Three events, of which the best two have clips."""
+    folder = tmp_path_factory.mktemp("report")
+    passes = [walker(1), walker(9, colour=(250, 70, 60)), walker(17, speed=0.6)]
+    video = save_video(folder / "a.mp4", street(passes, 22), 10)
+    return tectum.run("novelty", video, folder / "out", clips=2).report
+
+
+def test_one_clip_plays_at_a_time_and_the_last_shows_its_poster_again(page, report):
+    page.goto(report.as_uri())
+    first, second = page.locator(".event video").all()
+    first.click()
+    page.wait_for_function("document.querySelector('.event video').currentTime > 0.2")
+    second.evaluate("video => video.play()")
+    state = first.evaluate("video => [video.paused, video.played.length, video.controls]")
+    assert state == [True, 0, False]
+
+
+def test_only_an_event_with_a_clip_invites_a_click(page, report, clip):
+    page.goto(report.as_uri())
+    badges = "cards => cards.map((card) => getComputedStyle(card, '::before').content)"
+    assert page.locator(".event").evaluate_all(badges) == ['"▶"', '"▶"', "none"]
+    page.goto(tectum.run("novelty", clip, "out", clips=0).report.absolute().as_uri())
+    assert "Click" not in page.inner_text("#controls")
+
+
+def test_stronger_marks_lie_on_top(page, report):
+    page.goto(report.as_uri())
+    scores = page.locator(".mark").evaluate_all("all => all.map((one) => +one.dataset.score)")
+    assert len(set(scores)) == 3 and scores == sorted(scores)
+
+
+def test_the_list_follows_the_slider_after_back(page, report):
+    page.goto(report.as_uri())
+    page.locator("#threshold").press("End")
+    page.goto("about:blank")
+    page.go_back()
+    page.wait_for_function("count.textContent === '1' && threshold.value > threshold.min")
+    assert page.locator(".event:visible").count() == 1
+
+
+def test_a_page_without_its_folder_says_so(page, report):
+    page.goto(report.as_uri(), wait_until="networkidle")
+    assert page.locator("#pictureless").is_hidden()
+    page.goto(Path(shutil.copy(report, "alone.html")).absolute().as_uri())
+    page.wait_for_selector("#pictureless")
+    assert "report_files" in page.inner_text("#pictureless")
+
+
+def test_a_charts_labels_can_be_read_on_a_phone(page, report):
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto(report.as_uri())
+    assert page.locator("svg text").first.bounding_box()["height"] >= 9
+
+
 def test_the_page_holds_five_thousand_events(page, clip):
     @node("many.events")
     def many(clock: Clock) -> Events:
