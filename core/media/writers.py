@@ -19,6 +19,7 @@ from tectum.graph.registry import registry
 from tectum.media.files import write_csv
 from tectum.values.arrays import Image, Map, Maps, Mask
 from tectum.values.geometry import Boxes, Tracks
+from tectum.values.layers import Layers
 from tectum.values.regions import Regions
 from tectum.values.temporal import Caveats, Clock, Curve, Events, Visits
 
@@ -83,6 +84,9 @@ def _picture(path: Path, value: NDArray[Any], info: InputInfo) -> None:
 
 
 def _pictures(path: Path, maps: Maps, info: InputInfo) -> None:
+    if isinstance(maps, Layers):
+        np.savez(path.with_suffix(".npz"), allow_pickle=False, **maps.stacks)
+        return
     for name, value in maps.items():
         part = re.sub(r"[^\w.-]", "_", name)
         _picture(path.with_stem(f"{path.stem}.{part}"), value, info)
@@ -100,7 +104,13 @@ def _video(path: Path, series: Series, info: InputInfo) -> None:
 
 
 def _videos(path: Path, series: Series, info: InputInfo) -> None:
-    _video(path, ((clock, np.hstack(list(maps.values()))) for clock, maps in series), info)
+    _video(path, ((clock, _side_by_side(maps)) for clock, maps in series), info)
+
+
+def _side_by_side(maps: Maps) -> Map:
+    if isinstance(maps, Layers):
+        raise UsageError("a network's layers cannot be saved as a video: fuse them first.")
+    return np.hstack(list(maps.values()))
 
 
 def _numbers(path: Path, series: Series, info: InputInfo) -> None:

@@ -22,6 +22,7 @@ from tectum.values.peaks import Peaks
 from tectum.values.temporal import Curve, Event
 
 TILE_SIZE = 320  # the longest side
+MOST_TILES = 100  # of one value; a network's layers are a thousand maps
 
 
 class Digest:
@@ -77,7 +78,9 @@ class Digest:
         for name, value in values.items():
             caption, kind = name.removeprefix(EXTRA), kinds[name]
             if kind == MAPS:
-                tiles = self._tiles({n: to_unit_range(values) for n, values in value.items()})
+                names = list(value)[:: 1 + (len(value) - 1) // MOST_TILES]
+                tiles = self._tiles({n: to_unit_range(value[n]) for n in names})
+                caption += f" ({len(names)} of {len(value):,})" * (len(names) < len(value))
                 caption += ", each stretched to its own range"
                 page["groups"].append({"caption": caption, "tiles": tiles})
             elif hasattr(value, "panels"):

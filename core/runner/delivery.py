@@ -7,10 +7,13 @@ import cv2
 from tectum.graph.kinds import Kind
 from tectum.values.arrays import Map, Size, resize, to_unit_range
 from tectum.values.kinds import IMAGE, MAP, MASK, OCCURRENCES
+from tectum.values.layers import Layers
 
 
 def deliver(kind: Kind, value: Any, size: Size | None, *, video_graph: bool) -> Any:
     """A Map ends in [0, 1]: a still graph's is stretched; a video graph's only if it is outside."""
+    if isinstance(value, Layers):  # at a picture's size, they would take gigabytes
+        return value
     if kind.item is not None:
         return {n: deliver(kind.item, v, size, video_graph=video_graph) for n, v in value.items()}
     if size is not None:

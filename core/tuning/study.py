@@ -4,6 +4,7 @@ import tempfile
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -26,7 +27,7 @@ from tectum.truth.matching import TruthSource
 from tectum.tuning.bench import Bench, as_variants
 from tectum.tuning.objective import Metric, Objective
 from tectum.tuning.results import BEST, FILES, HeldOut, Tuning, tabulate
-from tectum.tuning.scorebook import open_scorebook
+from tectum.tuning.scorebook import measured_rows, open_scorebook
 from tectum.tuning.search import Candidate, Search, deal_folds
 from tectum.tuning.space import Space
 
@@ -188,6 +189,8 @@ def _score_fully(
     variants = as_variants([graph])
     trial = bench.trained(variants, plan_marking(variants, nodes, Treatment()), fixations)
     for task, result in bench.results(trial, tasks, progress):
+        for scores in result.scores.values():  # no curve is drawn
+            scores |= {m: replace(s, rows=measured_rows(s), roc=None) for m, s in scores.items()}
         sheet.add(places[task.input.name], result)
 
 

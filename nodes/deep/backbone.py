@@ -7,7 +7,8 @@ from annotated_types import Ge, Le, MinLen
 
 from tectum import Image, Layers, Maps, node
 from tectum.nodes.deep.models import Bits, Model, Recipe
-from tectum.nodes.deep.runtime import Pretrained
+from tectum.nodes.deep.runtime import Pretrained, pretrained
+from tectum.nodes.several import ONE_OR_MORE
 
 MOBILENET = "timm/mobilenetv3_large_100.ra_in1k"
 Side = Annotated[int, Ge(32), Le(4096)]
@@ -22,13 +23,13 @@ class Backbone:
     """
 
     model: Model = MOBILENET
-    layers: Annotated[tuple[int | str, ...], MinLen(1)] = (-3, -2, -1)
+    layers: Annotated[tuple[int | str, ...], MinLen(1), ONE_OR_MORE] = (-3, -2, -1)
     size: Side = 512
     bits: Bits = 32
     _network: Pretrained = field(init=False)
 
     def __post_init__(self) -> None:
-        self._network = Pretrained(self.model, Recipe("backbone", self.layers, self.bits))
+        self._network = pretrained(self.model, Recipe("backbone", self.layers, self.bits))
 
     def __call__(self, image: Image) -> Maps:
         stacks = zip(self._network.outputs, self._network(image, self.size), strict=True)

@@ -1,13 +1,15 @@
 """A pretrained object detector."""
 
 from dataclasses import field
+from typing import Annotated
 
 import numpy as np
 
 from tectum import Boxes, Floats, Fraction, Image, UsageError, node
 from tectum.nodes.deep.backbone import Side
 from tectum.nodes.deep.models import Bits, Model, Recipe
-from tectum.nodes.deep.runtime import Pretrained
+from tectum.nodes.deep.runtime import Pretrained, pretrained
+from tectum.nodes.several import ONE_OR_MORE
 
 DETR = "facebook/detr-resnet-50"
 
@@ -29,15 +31,16 @@ class Detector:
     model: Model = DETR
     size: Side = 800
     threshold: Fraction = 0.5
-    only: tuple[str, ...] = ()
+    only: Annotated[tuple[str, ...], ONE_OR_MORE] = ()
     bits: Bits = 32
     _network: Pretrained = field(init=False)
 
     def __post_init__(self) -> None:
-        self._network = Pretrained(self.model, Recipe("detector", bits=self.bits))
+        self._network = pretrained(self.model, Recipe("detector", bits=self.bits))
         classes = self._network.classes
         if unknown := [name for name in self.only if name not in classes]:
-            raise UsageError(f'{self.model} knows no "{unknown[0]}". It has: {", ".join(classes)}.')
+            named = (name for name in classes if name != "N/A")
+            raise UsageError(f'{self.model} knows no "{unknown[0]}". It has: {", ".join(named)}.')
 
     def __call__(self, image: Image) -> Boxes:
         chances, boxes = detect(self._network, image, self.size)

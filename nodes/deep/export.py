@@ -47,9 +47,15 @@ class TimmBackbone(Network):
     """Layers are timm's own feature stages, by number."""
 
     def __init__(self, folder: Path, layers: list[Any]) -> None:
-        model = _from_timm(folder, features_only=True, out_indices=tuple(layers))
+        if min(layers) < 0 <= max(layers):
+            raise ValueError("count all its layers from the start, or all from the end")
+        try:  # timm gives them in the network's order, whatever is asked for
+            model = _from_timm(folder, features_only=True, out_indices=tuple(sorted(set(layers))))
+            names = model.feature_info.module_name()
+        except (IndexError, AssertionError):
+            raise ValueError(f"it lacks some of the layers {layers}; most have 0 to 4") from None
         super().__init__(model, _timm_settings(folder))
-        self.outputs = model.feature_info.module_name()
+        self.outputs = names
         self._widths = model.feature_info.channels()
 
     def forward(self, picture: Any) -> Any:
@@ -64,11 +70,13 @@ class TimmModules(Network):
     def __init__(self, folder: Path, layers: list[Any]) -> None:
         from torchvision.models.feature_extraction import create_feature_extractor
 
+        if not all(isinstance(layer, str) for layer in layers):
+            raise ValueError("give its layers all as names, or all as numbers")
         model = _from_timm(folder).eval()
         if unknown := [name for name in layers if name not in dict(model.named_modules())]:
             raise ValueError(f"it has no layer {unknown[0]}. Set its layers too, as to [-3,-2,-1]")
         super().__init__(create_feature_extractor(model, layers), _timm_settings(folder))
-        self.outputs = layers
+        self.outputs = list(dict.fromkeys(layers))
 
     def forward(self, picture: Any) -> Any:
         found = self.model(self.pixels(picture))
@@ -101,7 +109,7 @@ class TransformersBackbone(Network):
         numbers = range(len(self._states(self.example())))
         if unknown := [n for n in layers if n not in range(-len(numbers), len(numbers))]:
             raise ValueError(f"it has no layer {unknown[0]}. Its layers are 0 to {numbers[-1]}")
-        self._layers = [numbers[layer] for layer in layers]
+        self._layers = sorted({numbers[layer] for layer in layers})
         self.outputs = [f"layer{layer}" for layer in self._layers]
 
     def forward(self, picture: Any) -> Any:

@@ -58,7 +58,6 @@ def require(*modules: str) -> None:
 
 def exported(model: str | Path, recipe: Recipe) -> Path:
     """The ONNX file. Only the first call for a model needs the network and PyTorch."""
-    require("platformdirs")
     from platformdirs import user_cache_path
 
     cache = Path(os.environ.get("TECTUM_CACHE") or user_cache_path("tectum")) / "networks"

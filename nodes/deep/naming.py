@@ -11,7 +11,7 @@ from tectum import Box, Count, Crops, Description, Descriptions, Floats, Image, 
 from tectum.nodes.deep.backbone import MOBILENET, Side
 from tectum.nodes.deep.detector import DETR, detect
 from tectum.nodes.deep.models import Model, Recipe
-from tectum.nodes.deep.runtime import Pretrained
+from tectum.nodes.deep.runtime import Pretrained, pretrained
 from tectum.nodes.track.overlap import iou
 from tectum.nodes.visits.boxes import area
 from tectum.nodes.visits.classes import LABELS, SURE, label_of
@@ -74,8 +74,8 @@ class Describe:
     _seen: dict[int, _Looks] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
-        self._detector = Pretrained(self.detector, Recipe("detector"))
-        self._backbone = Pretrained(self.backbone, Recipe("backbone", (self.layer,)))
+        self._detector = pretrained(self.detector, Recipe("detector"))
+        self._backbone = pretrained(self.backbone, Recipe("backbone", (self.layer,)))
 
     def __call__(self, crops: Crops) -> Descriptions:
         if not crops.best:

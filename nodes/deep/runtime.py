@@ -64,3 +64,12 @@ class Pretrained:
     def __call__(self, image: Image, size: int | None = None) -> list[Floats]:
         picture = fitted(image, self._input.shape[1:3], self._multiple, size)
         return [found[0] for found in self._session.run(None, {self._input.name: picture[None]})]
+
+
+_load = once(Pretrained)
+
+
+def pretrained(model: str | Path, recipe: Recipe) -> Pretrained:
+    """It is loaded once in each process."""
+    require("onnxruntime", "platformdirs")
+    return _load(model, recipe)

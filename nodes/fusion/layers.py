@@ -13,7 +13,7 @@ def identity_of(layers: Layers | None) -> str:
     if layers is None:
         return ""
     widths = (f"{name}:{len(stack)}" for name, stack in layers.stacks.items())
-    return " ".join([layers.weights or "unknown weights", *widths])
+    return " ".join([layers.weights or "unknown", *widths])
 
 
 @lru_cache(maxsize=64)

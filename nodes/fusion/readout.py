@@ -103,11 +103,12 @@ class Readout:
         if target is not None and target.any():
             self._keep(maps, deep, target)
         network = self._network()
-        if network and deep is not None and identity_of(deep) != network.backbone:
+        if network and identity_of(deep) != network.backbone:
             if not is_learning:
                 raise UsageError(
-                    "the network was fitted to other weights or layers than this backbone's: "
-                    "teach it with --truth and --memory."
+                    f"the network was fitted with {_told(network.backbone)}, and is given "
+                    f"{_told(identity_of(deep))}. Use the graph and settings that it was fitted "
+                    "with, or fit another, by `tectum run` with --truth and a new --memory."
                 )
             network = None
         if network and maps.keys().isdisjoint(network.names):
@@ -175,6 +176,11 @@ class Readout:
 
 
 _read_once = once(read_network)
+
+
+def _told(identity: str) -> str:
+    weights, _, layers = identity.partition(" ")
+    return f"the layers {layers} of the weights {weights[:8]}" if identity else "no backbone"
 
 
 def _channel(name: str) -> str:

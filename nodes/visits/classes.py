@@ -1,11 +1,12 @@
 """The classes of visitors, and which of them the user wants."""
 
 from dataclasses import field, replace
-from typing import Literal, NamedTuple, get_args
+from typing import Annotated, Literal, NamedTuple, get_args
 
 import numpy as np
 
 from tectum import Description, Descriptions, Features, FeatureTables, node
+from tectum.nodes.several import ONE_OR_MORE
 from tectum.nodes.visits.crops import forget_oldest
 
 Label = Literal["person", "bicycle", "vehicle", "animal", "other"]
@@ -39,7 +40,7 @@ class Classes:
     A visitor is dropped only if its label is sure, and nothing suggests a wanted one.
     """
 
-    only: tuple[Label, ...] | Label = ()
+    only: Annotated[tuple[Label, ...], ONE_OR_MORE] = ()
     _known: Descriptions = field(default_factory=lambda: Descriptions({}), init=False)
     _unwanted: set[int] = field(default_factory=set, init=False)
 
@@ -55,8 +56,7 @@ class Classes:
         return Chosen(features, self._known)
 
     def _judged(self, one: Description) -> Description:
-        only = (self.only,) if isinstance(self.only, str) else self.only
-        is_other = only and all(one.evidence[label] < RULED_OUT for label in only)
+        is_other = self.only and all(one.evidence[label] < RULED_OUT for label in self.only)
         return replace(one, wanted=False) if is_other and one.confidence >= SURE else one
 
     def _wanted(self, rows: Features) -> Features:

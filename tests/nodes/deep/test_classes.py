@@ -82,6 +82,11 @@ def test_only_drops_what_is_surely_of_another_class(only):
     assert len(named(FEW, 30, {"classes.only": only, "describe.confidence": 0.3}).events) == 3
 
 
+def test_a_wrong_label_gets_the_list_of_labels():
+    with pytest.raises(tectum.GraphError, match="should be 'person', 'bicycle', 'vehicle'"):
+        tectum.load("novelty-deep", {"classes.only": "car"})
+
+
 def test_a_folder_that_novelty_has_scanned_is_named_with_no_decoding(monkeypatch):
     clip = save_video("a.mp4", street(FEW, 30), 10)
     settings = {"describe": describe}
@@ -165,7 +170,7 @@ class Fooled:
 
 
 def test_a_label_that_is_new_gets_a_close_look_and_a_familiar_one_a_glance(monkeypatch):
-    monkeypatch.setattr(naming, "Pretrained", Fooled)
+    monkeypatch.setattr(naming, "pretrained", Fooled)
     node = naming.Describe()
     plain, misleading = (
         tectum.Crop(

@@ -53,18 +53,31 @@ def test_one_command_fits_a_readout_to_another_backbone_and_it_then_refuses_othe
     for n in range(0, 12, 2):
         save_picture(f"in/{n}.png", scene(n))
     swap = {"backbone": backbone}
-    with pytest.raises(tectum.UsageError, match="fitted to other weights"):
+    with pytest.raises(tectum.UsageError, match="Use the graph and settings"):
         tectum.load("saliency-deep", swap)(scene(5))
     with pytest.warns(UserWarning, match="only 6 pictures"):
         assert tectum.run("saliency-deep", "in", "out", swap, truth="f.csv", memory="m.npz").ok
     refitted = tectum.load("saliency-deep", swap, memory="m.npz", frozen=True)
     assert peak(refitted(scene(5))["saliency"]) == pytest.approx((88, 28), abs=10)
     other = swap | {"backbone.weights": "second"}
-    with pytest.raises(tectum.UsageError, match="fitted to other weights"):
+    with pytest.raises(tectum.UsageError, match="Use the graph and settings"):
         tectum.load("saliency-deep", other, memory="m.npz", frozen=True)(scene(5))
     with pytest.raises(tectum.MemoryFileError, match="another backbone"):
         more = save_picture("more/0.png", scene(1))
         tectum.run("saliency-deep", more, "more-out", other, truth="f.csv", memory="m.npz")
+
+
+def test_a_readout_refuses_to_run_without_its_backbone():
+    with pytest.raises(tectum.UsageError, match="is given no backbone"):
+        tectum.load("saliency-deep", {"backbone": "off"})(spot())
+
+
+def test_layers_are_saved_as_one_file_on_their_own_grids():
+    picture = save_picture("a.png", spot())
+    assert tectum.run("saliency-deep", picture, "out", {"backbone": backbone}, save="backbone").ok
+    assert [file.name for file in Path("out/backbone").iterdir()] == ["a.npz"]
+    with np.load("out/backbone/a.npz") as saved:
+        assert saved["fine"].shape == (1, 15, 20) and saved["coarse"].shape == (2, 3, 4)
 
 
 def test_layers_are_checked_and_gathered_as_any_maps_are():

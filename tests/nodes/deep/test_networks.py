@@ -97,20 +97,20 @@ def test_the_detector_matches_its_original(torch):
 def test_a_timm_model_in_a_folder_is_swapped_in_and_then_runs_offline(torch, own_cache):
     model = tiny_resnet("mine")
     picture = spot(size=(96, 64))
-    found = Backbone(model=Path("mine").absolute(), size=96)(picture)
+    found = Backbone(model=Path("mine").absolute(), layers=(-1, -3, -2), size=96)(picture)
     settings = model.pretrained_cfg
     pixels = normalized(torch, picture, settings["mean"], settings["std"])
     assert found.stacks["layer4"] == pytest.approx(model.forward_features(pixels)[0], abs=1e-4)
     script = """if True:
         import socket, sys, tectum
         socket.socket.connect = None
-        swap = {"backbone.model": "mine", "backbone.layers": [-3, -2, -1]}
+        swap = {"backbone.model": "mine", "backbone.layers": [-1, -3, -2]}
         (record,) = tectum.run("saliency-deep", "a.png", "out", swap).inputs
         print(record.message, "torch" in sys.modules, "huggingface_hub" in sys.modules)
     """
     save_picture("a.png", picture)
     said = subprocess.check_output([sys.executable, "-c", script], text=True)
-    assert "fitted to other weights" in said and said.endswith("False False\n")
+    assert "is given the layers layer2" in said and said.endswith("False False\n")
 
 
 def test_a_transformer_takes_pictures_of_another_size_than_its_own(torch, own_cache):
