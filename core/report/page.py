@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Sequence
-from functools import partial
 from itertools import islice
 from typing import Any
 from urllib.parse import quote
@@ -36,7 +35,7 @@ def render_page(folder: OutputFolder, template: str, **context: Any) -> None:
         "poster": poster_of,
         "breakable": _breakable,
     }
-    pages.tests["clipped"] = partial(has_clip, folder)
+    pages.tests["clipped"] = lambda found: has_clip(folder, found)
     pages.globals["Chart"] = Chart
     with folder.summary("report.html") as draft:
         text = pages.get_template(template).render(context)

@@ -89,8 +89,8 @@ class Describe:
         side = _side(picture, box)
         is_sure = _label(seen.evidence)[1] >= SURE
         if seen.count < self.looks and (not is_sure or side > SHARPER * seen.side):
-            for label, found in self._look(picture, box).items():
-                seen.evidence[label] = max(seen.evidence[label], found)
+            looked = self._look(picture, box)
+            seen.evidence = {one: max(seen.evidence[one], looked[one]) for one in LABELS}
             seen.count += 1
             seen.side = side
         (layer,) = self._backbone(picture, self.size)

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given
@@ -169,19 +170,20 @@ class Fooled:
         return np.array([[0, 0.9] if is_horse else [0.9, 0]]), np.array([[0.25, 0.5, 0.5, 1]])
 
 
+def grey_crop(height, width, level):
+    """The thing is its left half."""
+    jpeg = cv2.imencode(".jpg", np.full((height, width, 3), level, np.uint8))[1].tobytes()
+    return tectum.Crop(jpeg, (0, 0, 0.5, 1))
+
+
 def test_a_label_that_is_new_gets_a_close_look_and_a_familiar_one_a_glance(monkeypatch):
     monkeypatch.setattr(naming, "pretrained", Fooled)
     node = naming.Describe()
-    plain, misleading = (
-        tectum.Crop(
-            tectum.thumbnail(np.full((64, 64, 3), grey, np.uint8), (2,) * 4), (0, 0, 0.5, 1)
-        )
-        for grey in (20, 220)
-    )
+    plain = grey_crop(64, 64, 20)
+    misleading = grey_crop(64, 64, 220)
     crops = [(1, plain), (1, plain), (2, plain), (3, plain), (4, plain), (5, misleading)]
     found = [node(Crops({identity: crop})).by_id[identity] for identity, crop in crops]
     assert {(one.label, round(one.confidence, 3)) for one in found} == {("person", 0.9)}
     assert node._detector.sizes == [192, 416] * 3 + [192] + [192, 416]
-    tiny = tectum.Crop(tectum.thumbnail(np.zeros((8, 16, 3), np.uint8), (2,) * 4), plain.box)
-    assert node(Crops({6: tiny})).by_id[6].confidence == pytest.approx(0.9 * 8 / 32)
+    assert node(Crops({6: grey_crop(8, 16, 20)})).by_id[6].confidence == pytest.approx(0.9 * 8 / 32)
     assert found[0].embedding == pytest.approx(np.array([1, 5]) / 26**0.5, abs=1e-4)
