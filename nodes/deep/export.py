@@ -1,6 +1,6 @@
 """Exports a timm or transformers model to ONNX. Only this file imports PyTorch.
 
-It runs as a process of its own. Each network takes one picture, as uint8 (1, h, w, 3) RGB.
+It runs as a process of its own. Each network takes one normalized picture, as (1, 3, h, w).
 """
 
 import hashlib
@@ -15,6 +15,7 @@ import torch
 from safetensors.torch import load_file
 
 IMAGENET = {"image_mean": (0.485, 0.456, 0.406), "image_std": (0.229, 0.224, 0.225)}
+PLAIN = {"image_mean": (0, 0, 0), "image_std": (1, 1, 1)}
 #: The multiple of pixels to which a picture is scaled, unless the model has patches.
 STRIDE = 32
 
@@ -25,10 +26,8 @@ class Network(torch.nn.Module):  # type: ignore[misc]
     def __init__(self, model: Any, settings: dict[str, Any]) -> None:
         super().__init__()
         self.model = model.eval()
-        is_normalized = settings.get("do_normalize", True)
-        mean, deviation = (torch.tensor(settings.get(k, v)) for k, v in IMAGENET.items())
-        self.register_buffer("mean", 255 * mean.reshape(-1, 1, 1) * is_normalized)
-        self.register_buffer("scale", 1 / 255 / deviation.reshape(-1, 1, 1) ** is_normalized)
+        scaling = settings if settings.get("do_normalize", True) else PLAIN
+        self.mean, self.deviation = (scaling.get(name, usual) for name, usual in IMAGENET.items())
         self.multiple = STRIDE
         #: The height and width that it needs, if it takes no others.
         self.shape: list[int] | None = settings.get("shape")
@@ -37,10 +36,7 @@ class Network(torch.nn.Module):  # type: ignore[misc]
 
     def example(self) -> Any:
         shape = self.shape or (10 * self.multiple, 13 * self.multiple)
-        return torch.zeros(1, *shape, 3, dtype=torch.uint8)
-
-    def pixels(self, picture: Any) -> Any:
-        return (picture.permute(0, 3, 1, 2).float() - self.mean) * self.scale
+        return torch.zeros(1, 3, *shape)
 
 
 class TimmBackbone(Network):
@@ -60,7 +56,7 @@ class TimmBackbone(Network):
 
     def forward(self, picture: Any) -> Any:
         """A few models give their channels last."""
-        layers = zip(self.model(self.pixels(picture)), self._widths, strict=True)
+        layers = zip(self.model(picture), self._widths, strict=True)
         return [one if one.shape[1] == n else one.permute(0, 3, 1, 2) for one, n in layers]
 
 
@@ -79,7 +75,7 @@ class TimmModules(Network):
         self.outputs = list(dict.fromkeys(layers))
 
     def forward(self, picture: Any) -> Any:
-        found = self.model(self.pixels(picture))
+        found = self.model(picture)
         return [found[name] for name in self.outputs]
 
 
@@ -114,11 +110,11 @@ class TransformersBackbone(Network):
 
     def forward(self, picture: Any) -> Any:
         states = self._states(picture)
-        rows, columns = (side // self.multiple for side in picture.shape[1:3])
+        rows, columns = (side // self.multiple for side in picture.shape[2:])
         return [_on_grid(states[layer], rows, columns) for layer in self._layers]
 
     def _states(self, picture: Any) -> Any:
-        found = self.model(pixel_values=self.pixels(picture), **self._options)
+        found = self.model(pixel_values=picture, **self._options)
         return found.get("reshaped_hidden_states") or found.hidden_states
 
 
@@ -140,7 +136,7 @@ class Detector(Network):
 
     def forward(self, picture: Any) -> Any:
         """DETR has one more class, for no object. Its successors judge each class alone."""
-        found = self.model(pixel_values=self.pixels(picture))
+        found = self.model(pixel_values=picture)
         count = len(self.classes)
         if found.logits.shape[-1] > count:
             return found.logits.softmax(-1)[..., :count], found.pred_boxes
@@ -174,7 +170,7 @@ def load(folder: Path, task: str, layers: list[Any]) -> Network:
 
 def export(folder: Path, target: Path, task: str, layers: list[Any], bits: int) -> None:
     network = load(folder, task, layers)
-    any_size = dict.fromkeys((1, 2), torch.export.Dim.AUTO)
+    any_size = dict.fromkeys((2, 3), torch.export.Dim.AUTO)
     program = torch.onnx.export(
         network,
         (network.example(),),
@@ -187,11 +183,8 @@ def export(folder: Path, target: Path, task: str, layers: list[Any], bits: int) 
         from onnxruntime.quantization import quantize_dynamic
 
         quantize_dynamic(target, target, ["MatMul"], per_channel=True)
-    facts = {
-        "multiple": network.multiple,
-        "classes": network.classes,
-        "weights": _fingerprint(folder),
-    }
+    facts = {name: getattr(network, name) for name in ("multiple", "mean", "deviation", "classes")}
+    facts["weights"] = _fingerprint(folder)
     model = onnx.load(target)
     onnx.helper.set_model_props(model, {"tectum": json.dumps(facts)})
     onnx.save(model, target)

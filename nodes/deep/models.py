@@ -16,7 +16,7 @@ from pydantic import AfterValidator
 from tectum import UsageError
 
 #: Raise this when `export.py` makes other networks of the same weights.
-EXPORT_VERSION = 1
+EXPORT_VERSION = 2
 WEIGHTS = "model.safetensors"
 FILES = (WEIGHTS, "config.json", "preprocessor_config.json")
 EXPORTERS = (

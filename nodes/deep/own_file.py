@@ -5,10 +5,11 @@ from dataclasses import field
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 
 from tectum import Count, Image, InputError, Layers, Maps, Positive, UsageError, node, once, to_grey
-from tectum.nodes.deep.runtime import fitted, open_session
+from tectum.nodes.deep.runtime import fitted, normalized, open_session
 
 DTYPES = {"tensor(float)": np.float32, "tensor(float16)": np.float16, "tensor(uint8)": np.uint8}
 CHANNELS = (1, 3)
@@ -49,10 +50,12 @@ class OwnNetwork:
         shape = self._input.shape[1:]
         axis = 0 if shape[0] in CHANNELS else 2
         picture = fitted(image, shape[1:] if axis == 0 else shape[:2], self.multiple)
-        pixels: Any = to_grey(picture)[..., None] if shape[axis] == 1 else picture
-        if DTYPES[self._input.type] is not np.uint8:
-            pixels = (pixels / 255 - self.mean[: shape[axis]]) / self.deviation[: shape[axis]]
-        batch = np.moveaxis(pixels, 2, axis)[None].astype(DTYPES[self._input.type])
+        picture = to_grey(picture) if shape[axis] == 1 else picture
+        dtype = DTYPES[self._input.type]
+        planes: Any = cv2.split(picture)
+        if dtype is not np.uint8:
+            planes = normalized(picture, self.mean, self.deviation)
+        batch = np.stack(planes, axis, dtype=dtype)[None]
         try:
             results = self._session.run(None, {self._input.name: batch})
         except Exception as error:  # its errors share no class

@@ -1,6 +1,7 @@
 """Runs ONNX networks."""
 
 import json
+from collections.abc import Sequence
 from multiprocessing import parent_process
 from pathlib import Path
 from typing import Any
@@ -48,6 +49,15 @@ def fitted(image: Image, wanted: list[Any], multiple: int, size: int | None = No
     return to_rgb(resize(image, shape))
 
 
+def normalized(picture: Image, mean: Sequence[float], deviation: Sequence[float]) -> Floats:
+    """(pixel / 255 - mean) / deviation, as (channels, h, w). A table is the fastest way."""
+    planes = cv2.split(picture)
+    out = np.empty((len(planes), *picture.shape[:2]), np.float32)
+    for plane, own, centre, spread in zip(planes, out, mean, deviation, strict=False):
+        cv2.LUT(plane, ((np.arange(256) / 255 - centre) / spread).astype(np.float32), own)
+    return out
+
+
 class Pretrained:
     """A model as `export.py` leaves it."""
 
@@ -55,6 +65,7 @@ class Pretrained:
         self._session = open_session(exported(model, recipe))
         facts = json.loads(self._session.get_modelmeta().custom_metadata_map["tectum"])
         self._multiple: int = facts["multiple"]
+        self._scaling = facts["mean"], facts["deviation"]
         self._input = self._session.get_inputs()[0]
         self.outputs: list[str] = [output.name for output in self._session.get_outputs()]
         self.classes: list[str] = facts["classes"]
@@ -62,8 +73,9 @@ class Pretrained:
         self.weights: str = facts["weights"]
 
     def __call__(self, image: Image, size: int | None = None) -> list[Floats]:
-        picture = fitted(image, self._input.shape[1:3], self._multiple, size)
-        return [found[0] for found in self._session.run(None, {self._input.name: picture[None]})]
+        picture = fitted(image, self._input.shape[2:], self._multiple, size)
+        given = {self._input.name: normalized(picture, *self._scaling)[None]}
+        return [found[0] for found in self._session.run(None, given)]
 
 
 _load = once(Pretrained)
