@@ -1,6 +1,6 @@
 version: 1
 extends: novelty
-about: Is novelty, with a name for each visitor, and its class and looks as features.
+about: Lists and names every visit, and finds the unusual ones, by their class and looks too.
 nodes:
   # Observe
   describe:   {use: deep.describe, in: {crops: crops}}
