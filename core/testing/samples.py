@@ -20,6 +20,7 @@ from tectum.runner.playback import Playback
 from tectum.runner.session import Session
 from tectum.runner.source import Source
 from tectum.values.arrays import Image, to_grey
+from tectum.values.attention import Density
 from tectum.values.geometry import Boxes, Tracks
 from tectum.values.kinds import (
     BOOL,
@@ -90,6 +91,7 @@ PLAIN: dict[Kind, Callable[[Image, int], Any]] = {
     TRUTH: _truth,
     kind_of(Boxes): lambda _, index: Boxes(_box(index), np.ones(1)),
     kind_of(Tracks): _tracks,
+    kind_of(Density): lambda *_: Density(np.full((4, 5), 1 / 20, np.float32)),
     kind_of(Descriptions): _descriptions,
     EVENTS: lambda _, index: [Event(0, 0.3, 1, (0, 0, 1, 1), ())] if index == 3 else [],
     VISITS: lambda _, index: [Visit(1, 0, 0.3, 1, ((0, (0, 0, 1, 1)),))] if index == 3 else [],
